@@ -1,0 +1,1 @@
+"""The science, as seeded functions on arrays and small dataclasses. Knows nothing of Django."""
