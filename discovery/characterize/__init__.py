@@ -1,0 +1,1 @@
+"""From marked errors to concepts, triples and blind spots (Scalpel-HS), with their evidence."""
