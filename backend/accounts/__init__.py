@@ -1,0 +1,1 @@
+"""Researchers, their sign-in links and their API tokens."""

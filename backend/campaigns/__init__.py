@@ -1,0 +1,1 @@
+"""A campaign's life: launch, Find, Explain."""

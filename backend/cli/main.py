@@ -1,0 +1,57 @@
+"""The entry point: Django's command runner, with the product's commands listed first."""
+
+import os
+import sys
+
+from discovery.errors import InputError
+
+COMMANDS = {
+    "demo": "Build the demo, run it with a simulated crowd, and serve it.",
+    "audit": "Import, launch a campaign with the defaults, and serve it.",
+    "serve": "Start the web server and the workers.",
+    "import": "Import a dataset with a classifier's predictions.",
+    "simulate": "Rehearse a campaign with simulated participants, and export it.",
+    "export": "Write a campaign's result files.",
+    "consensus": "Settle answers that were gathered elsewhere.",
+    "list": "Show the datasets and campaigns.",
+    "login-link": "Print a fresh one-time sign-in link.",
+    "api-token": "Print a new token for the REST API.",
+    "web": "Run the web server alone, for a deployment without `serve`.",
+    "worker": "Run one Celery worker, for a deployment without `serve`.",
+    "scheduler": "Hand out due and abandoned jobs, for a deployment without `serve`.",
+}
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if not arguments or arguments[0] in ("-h", "--help"):
+        print(_overview())
+        return
+    if arguments[0] == "--version":
+        from importlib.metadata import version
+
+        print(f"blindspotter {version('blindspotter')}")
+        return
+    if arguments[0] in COMMANDS:
+        arguments[0] = arguments[0].replace("-", "_")
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
+    from django.core.management import execute_from_command_line
+
+    try:
+        execute_from_command_line(["blindspotter", *arguments])
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _overview() -> str:
+    lines = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "Usage: blindspotter COMMAND [OPTIONS]\n\n"
+        "Finds a classifier's confident mistakes, and explains them.\n\n"
+        f"{lines}\n\n"
+        "`blindspotter COMMAND --help` gives a command's options, and `blindspotter help` lists\n"
+        "Django's own commands. State is kept in the folder BLINDSPOTTER_HOME."
+    )

@@ -1,0 +1,37 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.db import connections
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+from backend.cli import serving
+from backend.cli.base import ProductCommand
+from backend.jobs.supervisor import follow_supervisor
+
+# Requests mostly wait on the database, and each thread keeps a connection to it.
+THREADS = 8
+
+
+class Command(ProductCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        serving.add_address_options(parser)
+        parser.add_argument("--processes", type=int, default=1, help="default: %(default)s")
+
+    def handle(self, *, host: str, port: int, processes: int, **_: Any) -> None:
+        follow_supervisor()
+        # The server forks, and a connection must not cross a fork.
+        connections.close_all()
+        Granian(
+            "backend.wsgi:application",
+            address=host,
+            port=port,
+            interface=Interfaces.WSGI,
+            workers=processes,
+            blocking_threads=THREADS,
+            # Counts open connections, of which each participant's browser keeps several.
+            backpressure=4096,
+            respawn_failed_workers=True,
+            log_level=LogLevels.error,
+        ).serve()

@@ -1,0 +1,1 @@
+"""Import: items, classifiers, predictions, labels and their stored arrays."""

@@ -1,0 +1,1 @@
+"""Durable background jobs, the embedded broker, and the supervisor of `serve`."""

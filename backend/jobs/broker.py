@@ -1,0 +1,58 @@
+"""The Celery application. It has one task, whose message carries only a job's id."""
+
+from celery import Celery
+from django.conf import settings
+from django.db import close_old_connections
+from django.utils import timezone
+
+from backend.jobs import embedded, running
+from backend.jobs.heartbeat import beating, process_name
+from backend.jobs.models import Queue, Worker
+from backend.jobs.sweeper import retire
+
+app = Celery("blindspotter", fixups=[])
+app.conf.update(
+    broker_url=settings.REDIS_URL or embedded.url(settings.HOME),
+    broker_connection_max_retries=None,
+    broker_connection_retry_on_startup=True,
+    task_default_queue=Queue.LIGHT.value,
+    task_ignore_result=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    # A job's size is unknown, so a worker should not hoard messages that another could take.
+    worker_prefetch_multiplier=1,
+    worker_redirect_stdouts=False,
+)
+
+
+@app.task(name="run_job")  # type: ignore[untyped-decorator]
+def run_job(job_id: int) -> None:
+    close_old_connections()
+    running.run(job_id)
+
+
+def work(queue: str) -> None:
+    """Be a worker for one queue until told to stop."""
+    name = process_name()
+
+    def report() -> None:
+        state = {"queue": queue, "heartbeat_at": timezone.now()}
+        Worker.objects.update_or_create(name=name, defaults=state)
+
+    report()
+    try:
+        with beating(report):
+            # The solo pool never forks, so a model may use CUDA and all of its own threads.
+            app.Worker(
+                hostname=name,
+                queues=[queue],
+                pool_cls="solo",
+                concurrency=1,
+                quiet=True,
+                loglevel="WARNING",
+                without_gossip=True,
+                without_heartbeat=True,
+                without_mingle=True,
+            ).start()
+    finally:
+        retire(name, crashed=False)

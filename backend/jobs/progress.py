@@ -1,0 +1,98 @@
+"""How the jobs of a topic stand, and waiting for them from a command."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Max, Min, Q, Sum
+from django.utils import timezone
+
+from backend.jobs.heartbeat import staffed_queues
+from backend.jobs.models import Job
+from backend.jobs.running import run
+from backend.jobs.sweeper import requeue_abandoned
+from discovery.errors import InputError
+
+POLL_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Progress:
+    """All of a topic's jobs that share a title."""
+
+    title: str
+    done: int
+    total: int
+    failure: str
+    time_left: timedelta | None
+
+
+def unfinished(topics: Sequence[str]) -> list[Progress]:
+    done, failed = Q(state=Job.State.DONE), Q(state=Job.State.FAILED)
+    jobs = Job.objects.filter(topic__in=topics, due_at__lte=timezone.now())
+    rows = (
+        jobs.filter(title__in=jobs.exclude(done).values("title"))
+        .values("title")
+        .annotate(
+            done=Sum("size", filter=done, default=0),
+            total=Sum("size"),
+            reason=Max("failure", filter=failed),
+            began=Min("started_at"),
+            reached=Max("ended_at", filter=done),
+            first=Min("pk"),
+        )
+        .order_by("first")
+    )
+    return [
+        Progress(
+            row["title"],
+            row["done"],
+            row["total"],
+            row["reason"] or "",
+            (row["reached"] - row["began"]) * (row["total"] / row["done"] - 1)
+            if row["done"]
+            else None,
+        )
+        for row in rows
+    ]
+
+
+@transaction.atomic
+def retry_failed(topics: Sequence[str]) -> None:
+    for job in Job.objects.filter(topic__in=topics, state=Job.State.FAILED).order_by("pk"):
+        if Job.objects.filter(key=job.key, state=Job.State.WAITING).exists():
+            job.delete()
+        else:
+            job.state, job.setbacks, job.failure, job.sent_at = Job.State.WAITING, 0, "", None
+            job.save()
+
+
+def cancel(topic: str) -> None:
+    """Remove a topic's jobs. One that is running finds its claim gone, and stores nothing."""
+    Job.objects.filter(topic=topic).delete()
+
+
+def wait_for(topics: Sequence[str], show: Callable[[Job], None] | None = None) -> None:
+    """Return once the topics have no job left, running those for which no worker is up.
+
+    Jobs that were put off until later on purpose are not waited for. `show` is told which job
+    is next.
+    """
+    ours = Job.objects.filter(topic__in=topics)
+    live = ours.filter(state__in=[Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED])
+    while True:
+        wanted = live.filter(Q(due_at__lte=timezone.now()) | Q(setbacks__gt=0))
+        # In this order of states a failure comes first, and then what is running.
+        job = wanted.order_by("state", "pk").first()
+        if job is None:
+            return
+        if job.state == Job.State.FAILED:
+            raise InputError(f"{job.title} failed: {job.failure}")
+        if show:
+            show(job)
+        if job.state == Job.State.RUNNING:
+            requeue_abandoned()
+        if job.queue in staffed_queues() or not run(job.pk):
+            time.sleep(POLL_SECONDS)

@@ -1,0 +1,71 @@
+"""Putting a job in the table, and telling a worker about it."""
+
+import hashlib
+import json
+import logging
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+
+from django.db import IntegrityError, transaction
+from django.db.models.functions import Least
+from django.utils import timezone
+
+from backend.jobs.heartbeat import staffed_queues
+from backend.jobs.models import Job, Queue
+
+logger = logging.getLogger(__name__)
+
+Argument = int | str | bool | list[int] | list[str] | None
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """A handler, named by its dotted path so that the process that queues it never imports it.
+
+    The handler is called as `handler(claim, **arguments)`; see `backend.jobs.running.Claim`.
+    """
+
+    handler: str
+    title: str
+    queue: Queue = Queue.LIGHT
+
+    def enqueue(
+        self, topic: str, *, size: int = 1, delay: timedelta = timedelta(), **arguments: Argument
+    ) -> None:
+        """Queue a job, unless an equal one is still waiting. It is sent on commit."""
+        key = hashlib.sha256(json.dumps([self.handler, arguments], sort_keys=True).encode())
+        job = Job(
+            handler=self.handler,
+            arguments=arguments,
+            key=key.hexdigest(),
+            queue=self.queue,
+            topic=topic,
+            title=self.title,
+            size=size,
+            due_at=timezone.now() + delay,
+        )
+        # The update locks a waiting twin, which therefore cannot start before our changes commit.
+        twin = Job.objects.filter(key=job.key, state=Job.State.WAITING)
+        while not twin.update(due_at=Least("due_at", job.due_at)):
+            try:
+                with transaction.atomic():
+                    job.save()
+            except IntegrityError:
+                continue
+            if not delay:
+                transaction.on_commit(partial(send, job))
+            return
+
+
+def send(job: Job) -> None:
+    """Nudge a worker. A message that is lost or never sent is made up for by the sweeper."""
+    if job.queue not in staffed_queues():
+        return
+    # Celery and its transport take a while to import, and a command alone needs neither.
+    from backend.jobs.broker import run_job
+
+    try:
+        run_job.apply_async((job.pk,), queue=job.queue, retry=False)
+    except Exception as error:
+        logger.warning("The broker did not take job %s: %s", job.pk, error)

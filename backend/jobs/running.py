@@ -1,0 +1,110 @@
+"""Claiming a job and running its handler, so that its result is stored exactly once."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db import IntegrityError, transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from backend.jobs.heartbeat import beating, process_name
+from backend.jobs.models import Job
+from backend.jobs.queueing import send
+from discovery.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+# A job that has crashed or taken down its worker this often will do so again.
+MOST_SETBACKS = 5
+RETRY_DELAY = timedelta(seconds=2)
+
+
+class ClaimLost(Exception):
+    """The job was given to another worker, or removed, while this one ran it."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One attempt at a job."""
+
+    job: Job
+
+    @property
+    def row(self) -> QuerySet[Job]:
+        """The job, for as long as this attempt holds it."""
+        return Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, state=Job.State.RUNNING)
+
+    @contextmanager
+    def finishing(self) -> Iterator[None]:
+        """The transaction in which a handler stores its result, after its slow work."""
+        with transaction.atomic():
+            if not self.finish():
+                raise ClaimLost
+            yield
+
+    def finish(self) -> bool:
+        return bool(self.row.update(state=Job.State.DONE, failure="", ended_at=timezone.now()))
+
+    def fail(self, failure: str) -> None:
+        self.row.update(state=Job.State.FAILED, failure=failure, ended_at=timezone.now())
+
+    def set_back(self, failure: str, delay: timedelta = timedelta()) -> None:
+        if self.job.setbacks + 1 >= MOST_SETBACKS:
+            self.fail(failure)
+        else:
+            self.give_back(setbacks=F("setbacks") + 1, due_at=timezone.now() + delay)
+
+    def give_back(self, **changes: object) -> None:
+        try:
+            with transaction.atomic():
+                self.row.update(state=Job.State.WAITING, sent_at=None, **changes)
+        except IntegrityError:
+            # An equal job is already waiting, and will do the work.
+            self.row.delete()
+
+
+def claim_job(job_id: int) -> Claim | None:
+    now = timezone.now()
+    try:
+        with transaction.atomic():
+            won = Job.objects.filter(pk=job_id, state=Job.State.WAITING, due_at__lte=now).update(
+                state=Job.State.RUNNING,
+                attempt=F("attempt") + 1,
+                worker=process_name(),
+                started_at=now,
+                heartbeat_at=now,
+            )
+            return Claim(Job.objects.get(pk=job_id)) if won else None
+    except IntegrityError:
+        # An equal job is running. It sends this one again when it ends.
+        return None
+
+
+def run(job_id: int) -> bool:
+    """Run the job unless it is done, not due or in other hands. Says whether it ran."""
+    claim = claim_job(job_id)
+    if claim is None:
+        return False
+    job = claim.job
+    try:
+        with beating(lambda: claim.row.update(heartbeat_at=timezone.now())):
+            import_string(job.handler)(claim, **job.arguments)
+        claim.finish()
+    except ClaimLost:
+        logger.info("Job %s was taken over.", job.pk)
+    except InputError as error:
+        claim.fail(str(error))
+    except Exception as error:
+        if claim.row.exists():
+            logger.exception("Job %s (%s) crashed.", job.pk, job.title)
+        claim.set_back(f"{type(error).__name__}: {error}", RETRY_DELAY * job.setbacks)
+    except BaseException:
+        claim.give_back()
+        raise
+    for twin in Job.objects.filter(key=job.key, state=Job.State.WAITING):
+        send(twin)
+    return True

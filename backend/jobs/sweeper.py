@@ -1,0 +1,70 @@
+"""Makes up for dead workers and lost messages."""
+
+import logging
+from datetime import timedelta
+
+from django.db import Error as DatabaseFault
+from django.db import close_old_connections
+from django.db.models import Q
+from django.utils import timezone
+
+from backend.jobs.heartbeat import alive_since, staffed_queues
+from backend.jobs.models import Job, Worker
+from backend.jobs.queueing import send
+from backend.jobs.running import Claim
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 0.5
+RESEND_AFTER = timedelta(seconds=15)
+# Only the front of a queue is sent again, or a long import would flood the broker.
+FRONT = 32
+KEEP_DONE = timedelta(hours=6)
+DIED = "Its worker kept dying, perhaps for lack of memory."
+
+
+def sweep() -> None:
+    """One round, which outlives a database that is down."""
+    close_old_connections()
+    try:
+        requeue_abandoned()
+        _send_overdue()
+        _forget_old()
+    except DatabaseFault as error:
+        logger.warning("Could not sweep the jobs: %s", error)
+
+
+def requeue_abandoned() -> None:
+    for job in Job.objects.filter(state=Job.State.RUNNING, heartbeat_at__lt=alive_since()):
+        Claim(job).set_back(DIED)
+
+
+def retire(worker: str, *, crashed: bool) -> None:
+    """Free the job of a worker that is known to be gone, without waiting out its silence."""
+    Worker.objects.filter(name=worker).delete()
+    for job in Job.objects.filter(state=Job.State.RUNNING, worker=worker):
+        if crashed:
+            Claim(job).set_back(DIED)
+        else:
+            Claim(job).give_back()
+
+
+def _send_overdue() -> None:
+    now = timezone.now()
+    for queue in staffed_queues():
+        due = Job.objects.filter(state=Job.State.WAITING, queue=queue, due_at__lte=now)
+        front = list(due.order_by("pk").values_list("pk", flat=True)[:FRONT])
+        stale = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
+        for job in due.filter(stale, pk__in=front).order_by("pk"):
+            Job.objects.filter(pk=job.pk).update(sent_at=now)
+            send(job)
+
+
+def _forget_old() -> None:
+    # Rows go in the order they came, so the first tells whether there is anything to do.
+    done = Job.objects.filter(state=Job.State.DONE)
+    cutoff = timezone.now() - KEEP_DONE
+    oldest = done.order_by("queue", "pk").values_list("ended_at", flat=True).first()
+    if oldest and oldest < cutoff:
+        done.filter(ended_at__lt=cutoff).delete()
+        Worker.objects.filter(heartbeat_at__lt=cutoff).delete()

@@ -1,0 +1,128 @@
+"""Django's settings. docs/deployment.md lists the environment variables."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from csp.constants import NONE, SELF
+
+from backend.home import open_home, secret_key
+
+# Lets annotations such as ModelAdmin[Campaign] be evaluated.
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+FRONTEND = Path(__file__).resolve().parent.parent / "frontend"
+HOME = open_home()
+SECRET_KEY = env.str("BLINDSPOTTER_SECRET_KEY", "") or secret_key(HOME)
+
+# Where people reach the server when a proxy or a tunnel stands before it.
+PUBLIC_URL = env.str("BLINDSPOTTER_PUBLIC_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("BLINDSPOTTER_HOSTS", default=[])]
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname)
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+
+DATABASES = {
+    "default": env.db_url("DATABASE_URL")
+    if env.str("DATABASE_URL", "")
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "blindspotter.sqlite3"}
+}
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
+    DATABASES["default"]["OPTIONS"] = {
+        # A deferred transaction that later writes fails at once instead of waiting its turn.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        # FULL, because an acknowledged answer has been paid for.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL = env.str("REDIS_URL", "")
+MEDIA_ROOT = HOME / "files"
+
+IMAGE_EMBEDDER = env.str("BLINDSPOTTER_IMAGE_EMBEDDER", "google/siglip-base-patch16-224")
+TEXT_EMBEDDER = env.str("BLINDSPOTTER_TEXT_EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2")
+IMAGE_OPINION = env.str("BLINDSPOTTER_IMAGE_OPINION", "google/siglip-base-patch16-224")
+TEXT_OPINION = env.str("BLINDSPOTTER_TEXT_OPINION", "facebook/bart-large-mnli")
+DETECTOR = env.str("BLINDSPOTTER_DETECTOR", "facebook/detr-resnet-50")
+
+INSTALLED_APPS = [
+    "backend.cli",
+    "backend.accounts",
+    "backend.jobs",
+    "backend.datasets",
+    "backend.campaigns",
+    "annotation",
+    "annotation.pages",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "backend.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [FRONTEND / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:", "blob:"],
+        "base-uri": [NONE],
+        "object-src": [NONE],
+        "frame-ancestors": [NONE],
+    }
+}
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [FRONTEND / "static"]
+# Served from where they are installed, so that there is no collecting step.
+WHITENOISE_USE_FINDERS = True
+
+LOGIN_URL = "admin:login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # Refused requests are routine, and their addresses can hold entry tokens.
+    "loggers": {"django": {"level": "ERROR"}},
+}

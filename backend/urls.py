@@ -1,0 +1,13 @@
+"""Where each part of the site is mounted."""
+
+from django.contrib import admin
+from django.urls import path
+from django.views.generic import RedirectView
+
+from backend.accounts.views import sign_in
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="admin:index")),
+    path("sign-in/<str:token>/", sign_in, name="sign-in"),
+    path("admin/", admin.site.urls),
+]
