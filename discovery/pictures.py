@@ -1,13 +1,158 @@
 """Turns an image file into the one upright RGB picture that pages, models and exports all use."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache
+from typing import NamedTuple
 
-from PIL import Image, ImageOps
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+
+from discovery.errors import InputError
+
+MAX_PIXELS = 120_000_000
+# Pillow's own guard also covers the tiles and frames inside a file.
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+
+SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".tif", ".tiff", ".avif"}
+    | {".heic", ".heif", ".gif", ".bmp", ".ppm", ".pgm", ".pbm", ".pnm"}
+)
+# Pillow knows many more, and runs an outside program for some of them.
+_FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "AVIF", "GIF", "BMP", "PPM")
+_HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+
+# What sets a picture upright, by its EXIF orientation.
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class Shape(NamedTuple):
+    """A picture's upright size, and the EXIF orientation of its stored pixels."""
+
+    width: int
+    height: int
+    orientation: int = 1
 
 
 def decode(data: bytes, at_least: int | None = None) -> Image.Image:
-    """The picture, upright and in RGB. With `at_least`, a large JPEG may be decoded smaller."""
-    picture = Image.open(io.BytesIO(data))
-    if at_least:
-        picture.draft("RGB", (at_least, at_least))
-    return ImageOps.exif_transpose(picture).convert("RGB")
+    """The picture, upright and in sRGB. With `at_least`, a large JPEG may be decoded smaller.
+
+    Transparency is laid over white, and an animation gives its first frame.
+    """
+    with _opened(data) as picture:
+        if at_least:
+            picture.draft("RGB", (at_least, at_least))
+        picture.load()
+        turn = _TURNS.get(_orientation(picture))
+        upright = _in_srgb(picture)
+    if turn is not None:
+        upright = upright.transpose(turn)
+    # Saving the picture must not write back an orientation or a profile that is already applied.
+    upright.info = {}
+    return upright
+
+
+def measure(data: bytes) -> Shape:
+    """Checks, more cheaply than `decode`, that the whole file decodes."""
+    with _opened(data) as picture:
+        full_size = picture.size
+        reduced = picture.draft("L", (1, 1))
+        picture.load()
+        width, height = full_size if reduced else picture.size
+        orientation = _orientation(picture)
+    if orientation >= 5:
+        width, height = height, width
+    return Shape(width, height, orientation)
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator[Image.Image]:
+    too_large = f"it has more than {MAX_PIXELS:,} pixels, the limit for one picture"
+    is_heic = data[4:8] == b"ftyp" and data[8:12] in _HEIC_BRANDS
+    formats = (*_FORMATS, "HEIF") if is_heic and _heic_installed() else _FORMATS
+    try:
+        picture = Image.open(io.BytesIO(data), formats=formats)
+        if picture.width * picture.height > MAX_PIXELS:
+            raise InputError(too_large)
+        yield picture
+    except (InputError, MemoryError):
+        raise
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise InputError(too_large) from None
+    except UnidentifiedImageError:
+        if is_heic and not _heic_installed():
+            raise InputError(
+                "HEIC pictures need the optional extra `heic`: pip install pillow-heif"
+            ) from None
+        raise InputError(
+            "it is not a JPEG, PNG, WebP, TIFF, AVIF, HEIC, GIF, BMP or PPM picture "
+            "of a kind that can be read"
+        ) from None
+    except Exception as error:  # Each decoder has its own exceptions for a damaged file.
+        raise InputError(f"the picture is damaged or cut short ({error})") from error
+
+
+@cache
+def _heic_installed() -> bool:
+    try:
+        from pillow_heif import register_heif_opener
+    except ImportError:
+        return False
+    register_heif_opener(thumbnails=False)
+    return True
+
+
+def _orientation(picture: Image.Image) -> int:
+    """Ask after loading: the TIFF and HEIC decoders turn the pixels themselves and drop the tag."""
+    orientation = picture.getexif().get(ExifTags.Base.Orientation)
+    return int(orientation) if orientation in _TURNS else 1
+
+
+def _in_srgb(picture: Image.Image) -> Image.Image:
+    profile = picture.info.get("icc_profile")
+    if picture.mode.startswith(("I", "F")):
+        picture = _in_eight_bits(picture)
+    alpha = None
+    if picture.has_transparency_data:
+        picture = picture.convert("RGBA")
+        alpha = picture.getchannel("A")
+    if picture.mode not in ("RGB", "CMYK"):
+        picture = picture.convert("RGB")
+    if profile and (transform := _to_srgb(profile, picture.mode)):
+        picture = transform.apply(picture)
+    picture = picture.convert("RGB")
+    if alpha is None:
+        return picture
+    return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
+
+
+def _in_eight_bits(picture: Image.Image) -> Image.Image:
+    """Scales deep grey, which Pillow would clip to white."""
+    values = np.nan_to_num(np.array(picture, dtype=np.float32), copy=False, posinf=0, neginf=0)
+    low, high = float(values.min()), float(values.max())
+    white = 1.0 if picture.mode == "F" else 65535.0
+    # Instruments put 10 to 14 bits in a 16-bit file, which at full scale would look black.
+    if low == high or (low >= 0 and white / 4 <= high <= white):
+        low, high = 0.0, white
+    values -= low
+    values *= 255 / (high - low)
+    return Image.fromarray(values.round().clip(0, 255).astype(np.uint8))
+
+
+@lru_cache(maxsize=16)
+def _to_srgb(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
+    """None for sRGB itself, and for a broken or mismatched profile, which viewers ignore too."""
+    with suppress(OSError, ImageCms.PyCMSError):
+        source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+        if "sRGB" not in (source.profile.profile_description or ""):
+            return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB")
+    return None

@@ -1,0 +1,156 @@
+"""Lists and reads the pictures in a folder or a ZIP, and never unpacks anything to disk."""
+
+import os
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Protocol
+
+import chardet
+
+from backend.datasets.readers import limits
+from backend.datasets.readers.files import ZIP_ERRORS, open_archive, quoted, reading, some
+from backend.datasets.readers.index import canonical_id
+from discovery import pictures
+from discovery.errors import InputError
+
+_CLUTTER = re.compile(r"(^|/)(\.|__MACOSX/|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
+_CLIMBS_OUT = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
+# A name that is not flagged as UTF-8 still is on macOS; on Windows it is in the DOS code page.
+_NAME_ENCODINGS = ("utf-8", "cp850", "gb18030", "cp932", "cp949")
+_UTF8_FLAG = 0x800
+
+
+class Read(Protocol):
+    def __call__(self) -> bytes:
+        """The file's bytes, or an InputError that gives the cause alone."""
+
+
+@dataclass(frozen=True)
+class PictureFiles:
+    """Iterating gives each id, in sorted order, with a function that reads that file."""
+
+    path: Path
+    ids: list[str]
+    # Files that do not have a picture's extension.
+    others: list[str]
+    _stored_names: list[str]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator[tuple[str, Read]]:
+        names = zip(self.ids, self._stored_names, strict=True)
+        if self.path.is_dir():
+            yield from ((id, partial(_read_file, self.path / name)) for id, name in names)
+        else:
+            with reading(self.path), zipfile.ZipFile(self.path) as archive:
+                yield from ((id, partial(_read_entry, archive, name)) for id, name in names)
+
+
+def list_pictures(path: Path) -> PictureFiles:
+    with reading(path):
+        files = _folder_files(path) if path.is_dir() else _archive_files(path)
+    stored: dict[str, str] = {}
+    others = []
+    for id, name in files:
+        if PurePosixPath(id).suffix.lower() not in pictures.SUFFIXES:
+            others.append(id)
+        elif id in stored:
+            raise InputError(f"{path.name} holds two files named {quoted(id)}.")
+        elif len(id) > limits.MAX_ID_LENGTH:
+            raise InputError(
+                f"{path.name}: the path {quoted(id)} is longer than the limit of "
+                f"{limits.MAX_ID_LENGTH} characters."
+            )
+        else:
+            stored[id] = name
+    if not stored:
+        found = f", only {some(sorted(others))}" if others else ""
+        raise InputError(f"{path.name or path} holds no pictures{found}.")
+    if len(stored) > limits.MAX_ITEMS:
+        raise InputError(f"{path.name} holds more pictures than the limit, {limits.MAX_ITEMS:,}.")
+    ids = sorted(stored)
+    return PictureFiles(path, ids, sorted(others), [stored[id] for id in ids])
+
+
+def _folder_files(folder: Path) -> list[tuple[str, str]]:
+    def fail(error: OSError) -> None:
+        raise InputError(f"{error.filename} cannot be read: {error.strerror}.")
+
+    files = []
+    visited = set()
+    for parent, children, names in os.walk(folder, onerror=fail, followlinks=True):
+        # Datasets are often put together from links, and a link can lead in a circle.
+        if (real := os.path.realpath(parent)) in visited:
+            children.clear()
+            continue
+        visited.add(real)
+        children[:] = sorted(child for child in children if not _CLUTTER.search(f"{child}/"))
+        inside = Path(parent).relative_to(folder).as_posix()
+        for name in names:
+            if not _CLUTTER.search(name):
+                stored = f"{inside}/{name}"
+                files.append((canonical_id(os.fsencode(stored).decode(errors="replace")), stored))
+    return files
+
+
+def _archive_files(path: Path) -> list[tuple[str, str]]:
+    with open_archive(path) as archive:
+        entries = archive.infolist()
+    files = []
+    for id, entry in zip(map(canonical_id, _names(entries)), entries, strict=True):
+        if _CLIMBS_OUT.search(id):
+            raise InputError(f"{path.name}: the path {quoted(id)} leads out of the archive.")
+        if not id.endswith("/") and not _CLUTTER.search(id):
+            files.append((id, entry.filename))
+    # Zipping a folder and zipping its contents must give the same ids.
+    tops = {id[: id.find("/") + 1] for id, _ in files}
+    wrapper = tops.pop() if len(tops) == 1 else ""
+    return [(id.removeprefix(wrapper), name) for id, name in files]
+
+
+def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
+    # zipfile has decoded every unflagged name as cp437, which loses nothing.
+    raw = {
+        entry.filename: entry.filename.encode("cp437")
+        for entry in entries
+        if not entry.flag_bits & _UTF8_FLAG and not entry.filename.isascii()
+    }
+    encoding = chardet.detect(b"\n".join(raw.values()), include_encodings=_NAME_ENCODINGS)
+    decoded = {name: raw[name].decode(encoding["encoding"] or "cp437", "replace") for name in raw}
+    return [decoded.get(entry.filename, entry.filename) for entry in entries]
+
+
+def _read_file(path: Path) -> bytes:
+    with _cause_alone():
+        if not path.is_file():
+            raise InputError("it is a broken link, or not an ordinary file")
+        _check_picture_size(path.stat().st_size)
+        return path.read_bytes()
+
+
+def _read_entry(archive: zipfile.ZipFile, name: str) -> bytes:
+    size = archive.getinfo(name).file_size
+    _check_picture_size(size)
+    with _cause_alone(), archive.open(name) as entry:
+        # With no size given, zipfile would inflate all there is before it cuts it short.
+        return entry.read(size + 1)
+
+
+def _check_picture_size(size: int) -> None:
+    if size > limits.MAX_PICTURE_BYTES:
+        megabytes = limits.MAX_PICTURE_BYTES // limits.MEGABYTE
+        raise InputError(f"it is over the limit of {megabytes} MB for one picture")
+
+
+@contextmanager
+def _cause_alone() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, *ZIP_ERRORS) as error:
+        raise InputError(f"it cannot be read ({error})") from error
