@@ -1,0 +1,85 @@
+"""Per-item results, kept by content and computation: a restart resumes, a second audit is free."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.core.files.storage import default_storage
+
+from backend.datasets.models import Computed, Item, Shard
+from backend.datasets.storage import load_array, save_array
+from discovery.arrays import Floats
+
+# Keeps a query's parameters well under either database's limit.
+LOOKUP = 900
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Computation:
+    key: str
+
+    @classmethod
+    def of(cls, *ingredients: object) -> "Computation":
+        """Name a computation by everything that its results depend on, besides the item."""
+        return cls(digest_of(json.dumps(ingredients).encode()))
+
+    def missing(self, items: Sequence[Item]) -> list[Item]:
+        """One item for each content that has no result yet."""
+        known = {digest for (digest,) in self._rows([item.digest for item in items], "digest")}
+        return list({item.digest: item for item in items if item.digest not in known}.values())
+
+    def store_rows(self, items: Sequence[Item], rows: Floats) -> None:
+        shard = Shard.objects.create(file=save_array(f"computed/{self.key}/shard", rows))
+        self._add(
+            [Computed(digest=item.digest, shard=shard, row=row) for row, item in enumerate(items)]
+        )
+
+    def store_values(self, values: Mapping[str, Any]) -> None:
+        self._add([Computed(digest=digest, value=value) for digest, value in values.items()])
+
+    def rows(self, digests: Sequence[str]) -> Floats | None:
+        """A row for each digest, NaN where there is no result. None if there is none at all."""
+        wanted = defaultdict(list)
+        for index, digest in enumerate(digests):
+            wanted[digest].append(index)
+        by_file = defaultdict(list)
+        for digest, file, row in self._rows(list(wanted), "digest", "shard__file", "row"):
+            by_file[file] += [(index, row) for index in wanted[digest]]
+        result = None
+        for file, pairs in by_file.items():
+            shard = load_array(file)
+            if result is None:
+                result = np.full((len(digests), *shard.shape[1:]), np.nan, dtype=shard.dtype)
+            indices, rows = np.transpose(pairs)
+            result[indices] = shard[rows]
+        return result
+
+    def values(self, digests: Sequence[str]) -> dict[str, Any]:
+        return dict(self._rows(digests, "digest", "value"))
+
+    def _rows(self, digests: Sequence[str], *fields: str) -> Iterator[Any]:
+        ours = Computed.objects.filter(computation=self.key)
+        for start in range(0, len(digests), LOOKUP):
+            yield from ours.filter(digest__in=digests[start : start + LOOKUP]).values_list(*fields)
+
+    def _add(self, results: list[Computed]) -> None:
+        for result in results:
+            result.computation = self.key
+        # Another chunk may hold the same content.
+        Computed.objects.bulk_create(results, ignore_conflicts=True)
+
+
+def forget_unused() -> None:
+    """Drop the results for content that no dataset holds any more."""
+    Computed.objects.exclude(digest__in=Item.objects.values("digest")).delete()
+    for shard in Shard.objects.filter(rows=None):
+        shard.delete()
+        default_storage.delete(shard.file)

@@ -1,0 +1,134 @@
+"""Datasets, their items and classifiers, and the index of results already computed."""
+
+import uuid
+
+from django.conf import settings
+from django.db import models
+
+NAME_LENGTH = 100
+
+
+class Dataset(models.Model):
+    class Kind(models.TextChoices):
+        IMAGES = "images"
+        TEXTS = "texts"
+        # Embeddings with nothing to show a person, so for simulation only.
+        IDS = "ids"
+
+    class State(models.TextChoices):
+        READING = "reading"
+        PREPARING = "preparing"
+        READY = "ready"
+
+    name = models.CharField(max_length=NAME_LENGTH)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="datasets")
+    token = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    kind = models.CharField(max_length=8, choices=Kind, blank=True)
+    state = models.CharField(max_length=10, choices=State, default=State.READING)
+    size = models.PositiveIntegerField("items", default=0)
+    # Class names. Arrays hold positions in this list, which is fixed once the dataset is ready.
+    classes = models.JSONField(default=list)
+    descriptions = models.JSONField(default=dict)
+    # The model that embeds the items; empty when embeddings were supplied.
+    embedder = models.CharField(max_length=500, blank=True)
+    # Names in storage. `groups` gives each item the position of its first byte-identical twin.
+    embeddings = models.CharField(max_length=200, blank=True)
+    groups = models.CharField(max_length=200, blank=True)
+    has_boxes = models.BooleanField(default=False)
+    # What the importer wants the researcher to know, such as files that it skipped.
+    notices = models.JSONField(default=list)
+    created_at = models.DateTimeField("imported", auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_dataset_a_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def topic(self) -> str:
+        return f"dataset:{self.pk}"
+
+    @property
+    def folder(self) -> str:
+        """Everything stored for the dataset and its campaigns lies below this."""
+        return f"datasets/{self.token.hex}"
+
+    def picture_name(self, digest: str) -> str:
+        return f"{self.folder}/pictures/{digest[:2]}/{digest}"
+
+
+class Item(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="items", db_index=False)
+    # The item's row in every array of the dataset.
+    position = models.PositiveIntegerField()
+    # The id that the researcher knows it by.
+    key = models.TextField()
+    digest = models.CharField(max_length=32)
+    text = models.TextField(blank=True)
+    width = models.PositiveIntegerField(default=0)
+    height = models.PositiveIntegerField(default=0)
+    # The true class, where the researcher supplied it.
+    label = models.TextField(blank=True)
+    # An imported discovery.scenes.SceneGraph.
+    boxes = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "position"], name="one_item_a_position")
+        ]
+        indexes = [
+            models.Index(
+                fields=["dataset", "position"], condition=~models.Q(label=""), name="labelled_items"
+            )
+        ]
+
+
+class Classifier(models.Model):
+    """The model under audit, and what it predicts for a dataset's items."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="classifiers")
+    name = models.CharField(max_length=500)
+    # How to run it: a hub name or `file.py:function`, or else a copy of its folder in storage.
+    reference = models.CharField(max_length=1000, blank=True)
+    stored_folder = models.CharField(max_length=200, blank=True)
+    # Tells this very model from any other, in the keys of computed results.
+    fingerprint = models.CharField(max_length=64, blank=True)
+    # For each of the model's outputs, its position in the dataset's classes.
+    outputs = models.JSONField(default=list)
+    # Names in storage. `probabilities` is empty when only the confidences are known.
+    predicted = models.CharField(max_length=200, blank=True)
+    confidence = models.CharField(max_length=200, blank=True)
+    probabilities = models.CharField(max_length=200, blank=True)
+    has_heat_maps = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def runnable(self) -> bool:
+        return bool(self.reference or self.stored_folder)
+
+    def heat_map_name(self, position: int, method: str = "imported") -> str:
+        return f"{self.dataset.folder}/heat-maps/{self.pk}/{method}/{position}.png"
+
+
+class Shard(models.Model):
+    """One stored array of per-item results, such as a chunk's embeddings."""
+
+    file = models.CharField(max_length=200)
+
+
+class Computed(models.Model):
+    """What one computation gave for one content: a row of a shard, or else a small value."""
+
+    computation = models.CharField(max_length=32)
+    digest = models.CharField(max_length=32)
+    shard = models.ForeignKey(Shard, models.CASCADE, null=True, related_name="rows")
+    row = models.PositiveIntegerField(default=0)
+    value = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["computation", "digest"], name="computed_once")
+        ]

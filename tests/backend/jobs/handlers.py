@@ -1,0 +1,29 @@
+"""Job handlers whose result is a row that can be counted."""
+
+from django.contrib.auth.models import Group
+
+from backend.jobs.queueing import JobKind
+from discovery.errors import InputError
+
+RECORD = JobKind(f"{__name__}.record", "Recording")
+REFUSE = JobKind(f"{__name__}.refuse", "Refusing")
+CRASH = JobKind(f"{__name__}.crash", "Crashing")
+
+
+def record(claim, *, name):
+    with claim.finishing():
+        Group.objects.create(name=f"{name} {claim.job.pk} {claim.job.attempt}")
+
+
+def refuse(claim):
+    raise InputError("The model's folder has no weights.")
+
+
+def crash(claim):
+    with claim.finishing():
+        Group.objects.create(name="half a result")
+        raise RuntimeError("out of luck")
+
+
+def results():
+    return Group.objects.count()

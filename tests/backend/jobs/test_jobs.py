@@ -1,0 +1,128 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import connection, transaction
+from django.utils import timezone
+
+from backend.jobs import running
+from backend.jobs.models import Job
+from backend.jobs.progress import cancel, retry_failed, unfinished, wait_for
+from backend.jobs.running import ClaimLost, claim_job, run
+from backend.jobs.sweeper import requeue_abandoned
+from discovery.errors import InputError
+from tests.backend.jobs.handlers import CRASH, RECORD, REFUSE, record, results
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def queued(**options):
+    RECORD.enqueue("topic", **{"name": "a", **options})
+    return Job.objects.latest("pk").pk
+
+
+def fall_silent():
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(minutes=5))
+    requeue_abandoned()
+
+
+def test_job_delivered_twice_gives_one_result():
+    job = queued()
+    assert [run(job), run(job)] == [True, False]
+    assert results() == 1
+
+
+def test_job_delivered_to_eight_workers_at_once_gives_one_result():
+    job = queued()
+
+    def deliver(_):
+        try:
+            return run(job)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(8) as workers:
+        assert sum(workers.map(deliver, range(8))) == 1
+    assert results() == 1
+
+
+def test_frozen_worker_that_wakes_after_a_takeover_stores_nothing():
+    job = queued()
+    frozen = claim_job(job)
+    fall_silent()
+    successor = claim_job(job)
+    with pytest.raises(ClaimLost):
+        record(frozen, name="late")
+    record(successor, name="a")
+    assert results() == 1
+
+
+def test_equal_waiting_jobs_become_one_at_the_earlier_time():
+    queued(delay=timedelta(hours=1))
+    queued()
+    queued(name="b")
+    wait_for(["topic"])
+    assert results() == 2
+
+
+def test_job_queued_while_its_twin_runs_waits_its_turn():
+    first = claim_job(queued())
+    second = queued()
+    assert not run(second)
+    first.finish()
+    assert run(second)
+
+
+def test_job_queued_in_a_transaction_that_fails_does_not_exist():
+    with pytest.raises(RuntimeError), transaction.atomic():
+        queued()
+        raise RuntimeError
+    assert not Job.objects.exists()
+
+
+def test_job_that_keeps_killing_its_worker_fails_with_a_reason():
+    job = queued()
+    for _ in range(running.MOST_SETBACKS):
+        assert claim_job(job)
+        fall_silent()
+    with pytest.raises(InputError, match="Recording failed: Its worker kept dying"):
+        wait_for(["topic"])
+
+
+def test_users_mistake_fails_the_job_at_once_and_can_be_retried():
+    REFUSE.enqueue("topic")
+    with pytest.raises(InputError, match="has no weights"):
+        wait_for(["topic"])
+    assert Job.objects.get().attempt == 1
+    assert unfinished(["topic"])[0].failure == "The model's folder has no weights."
+    retry_failed(["topic"])
+    assert Job.objects.get().state == Job.State.WAITING
+
+
+def test_crash_stores_nothing_and_is_tried_again_up_to_the_cap(monkeypatch):
+    monkeypatch.setattr(running, "RETRY_DELAY", timedelta(milliseconds=1))
+    CRASH.enqueue("topic")
+    with pytest.raises(InputError, match="RuntimeError: out of luck"):
+        wait_for(["topic"])
+    assert Job.objects.get().attempt == running.MOST_SETBACKS
+    assert results() == 0
+
+
+def test_cancelled_job_stores_nothing():
+    claim = claim_job(queued())
+    cancel("topic")
+    with pytest.raises(ClaimLost):
+        record(claim, name="a")
+
+
+def test_progress_counts_items_rather_than_jobs():
+    run(queued(size=30))
+    queued(name="b", size=10)
+    [progress] = unfinished(["topic"])
+    assert (progress.title, progress.done, progress.total) == ("Recording", 30, 40)
+
+
+def test_job_put_off_until_later_is_not_waited_for():
+    queued(delay=timedelta(hours=1))
+    wait_for(["topic"])
+    assert results() == 0
