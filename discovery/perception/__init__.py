@@ -1,0 +1,1 @@
+"""Runs neural networks on items: the only package that imports torch."""

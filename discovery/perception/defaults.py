@@ -1,0 +1,10 @@
+"""The models used when a researcher names none. Imports nothing, so any process can read it."""
+
+IMAGE_EMBEDDER = "google/siglip-base-patch16-224"
+TEXT_EMBEDDER = "sentence-transformers/all-MiniLM-L6-v2"
+IMAGE_OPINION = IMAGE_EMBEDDER
+TEXT_OPINION = "facebook/bart-large-mnli"
+DETECTOR = "facebook/detr-resnet-50"
+REGION_NAMER = "google/owlvit-base-patch32"
+SALIENCY = "smoothgrad"
+SALIENCY_METHODS = (SALIENCY, "grad-cam", "occlusion")

@@ -1,0 +1,32 @@
+"""Where networks run, and in what precision. Asked lazily: CUDA must not be touched before a fork."""
+
+from functools import cache
+
+import torch
+
+# A CPU gains nothing from batches that outgrow its caches; a GPU idles on small ones.
+GPU_BATCH_FACTOR = 8
+
+
+@cache
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+@cache
+def precision() -> torch.dtype:
+    """bfloat16 where it is native. Emulated, it is many times slower than float32."""
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        features = torch.cpu.get_capabilities()
+        native = bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return torch.bfloat16 if native else torch.float32
+
+
+def reduced_precision() -> torch.autocast:
+    return torch.autocast(device().type, torch.bfloat16, enabled=precision() == torch.bfloat16)
+
+
+def batch_size(on_cpu: int) -> int:
+    return on_cpu * GPU_BATCH_FACTOR if device().type == "cuda" else on_cpu

@@ -1,0 +1,113 @@
+"""Finds a model's files, loads them without running any of their code, and keeps a few loaded."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache, wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import huggingface_hub
+import torch
+import transformers
+
+from discovery.errors import InputError
+
+Loaded = TypeVar("Loaded")
+
+# Explain alternates between a classifier, a detector, and the two halves of the region namer.
+MODELS_KEPT = 5
+HUB_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
+
+transformers.logging.set_verbosity_error()
+transformers.logging.disable_progress_bar()
+
+
+def kept(load: Callable[[str], Loaded]) -> Callable[[str], Loaded]:
+    """Makes a loader remember its models, and report whatever goes wrong as the model's fault."""
+
+    @wraps(load)
+    def remembered(model: str) -> Loaded:
+        return cast(Loaded, _load_once(load, model, _last_changes(model)))
+
+    return remembered
+
+
+@lru_cache(MODELS_KEPT)
+def _load_once(load: Callable[[str], object], model: str, _changes: tuple[int, ...]) -> object:
+    # Tensors made in inference mode could never take part in a saliency gradient.
+    with blaming(model, "could not be loaded"), torch.inference_mode(False):
+        return load(model)
+
+
+def _last_changes(model: str) -> tuple[int, ...]:
+    """Lets a long-lived worker notice a model that was retrained in place."""
+    folder, script = Path(model), Path(model.rpartition(":")[0])
+    paths = sorted(folder.iterdir()) if folder.is_dir() else [script]
+    return tuple(path.stat().st_mtime_ns for path in paths if path.is_file())
+
+
+@contextmanager
+def blaming(model: str, failure: str) -> Iterator[None]:
+    """Model files and users' functions fail with any exception at all."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        cause = " ".join(str(error).split())[:300]
+        raise InputError(f"The model {model} {failure}: {type(error).__name__}: {cause}") from error
+
+
+def model_folder(model: str) -> Path:
+    """The folder that holds the model's files, downloaded first if `model` is a hub name."""
+    folder = Path(model) if Path(model).exists() else _download(model)
+    if not (folder / "config.json").is_file():
+        raise InputError(
+            f"The model {model} is not a folder with a config.json. "
+            "Give the folder that holds config.json and the .safetensors weights."
+        )
+    if not any(folder.glob("*.safetensors")):
+        raise InputError(
+            f"The model {model} has no .safetensors weights. Other formats can run code when "
+            "loaded, so they are not read: save the weights with safetensors.torch.save_model."
+        )
+    return folder
+
+
+@lru_cache
+def _download(name: str) -> Path:
+    try:
+        with huggingface_hub.utils.disable_progress_bars():
+            return Path(huggingface_hub.snapshot_download(name, allow_patterns=HUB_FILES))
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"The model {name} is not a folder here, and could not be fetched from Hugging Face. "
+            "Check its spelling and the network, set HF_TOKEN if it is private, "
+            "or download it elsewhere and give its folder."
+        ) from error
+
+
+def read_config(model: str, file: str = "config.json") -> dict[str, Any]:
+    """One of the model's JSON files; empty if it has no such file."""
+    path = model_folder(model) / file
+    with blaming(model, f"has an unreadable {file}"):
+        return dict(json.loads(path.read_bytes())) if path.is_file() else {}
+
+
+def pretrained(kind: Any, model: str, purpose: str) -> Any:
+    """A transformers network of that auto class, refused if any layer would be left random."""
+    network, report = kind.from_pretrained(
+        model_folder(model),
+        dtype=torch.float32,
+        use_safetensors=True,
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
+    # Checkpoints often leave out a pooler that they never trained, and nothing here needs one.
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise InputError(
+            f"The model {model} has no weights for {missing[0]}, so it cannot {purpose}. "
+            "Choose a model that was trained for that."
+        )
+    return network.eval()

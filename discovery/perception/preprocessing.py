@@ -1,0 +1,74 @@
+"""A model's own way from a picture to its input, and which part of the picture that input shows."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import timm.data
+import transformers
+from PIL import Image
+from torch import Tensor, nn
+
+from discovery.perception.loading import model_folder
+from discovery.pictures import decode
+from discovery.scenes import Box
+
+# A JPEG decoded at twice the input's size and then shrunk is all but the same as a full decode.
+DECODE_MARGIN = 2
+EXAMPLE_SIDE = 256
+
+
+class Preprocessing:
+    def __init__(self, transform: Callable[[Image.Image], Tensor]) -> None:
+        self.transform = transform
+
+    @classmethod
+    def of_timm(cls, network: nn.Module) -> "Preprocessing":
+        settings = timm.data.resolve_model_data_config(network)
+        transform = timm.data.create_transform(**settings)
+        mode = "L" if settings["input_size"][0] == 1 else "RGB"
+        return cls(lambda picture: transform(picture.convert(mode)))
+
+    @classmethod
+    def of_transformers(cls, model: str) -> "Preprocessing":
+        processor = transformers.AutoImageProcessor.from_pretrained(
+            model_folder(model), trust_remote_code=False
+        )
+        return cls(lambda picture: processor(picture, return_tensors="pt")["pixel_values"][0])
+
+    @cached_property
+    def example(self) -> Tensor:
+        """A batch of one input, for trying a network out."""
+        noise = np.random.default_rng(0).integers(256, size=(8, 8, 3), dtype=np.uint8)
+        return self.transform(Image.fromarray(noise).resize((EXAMPLE_SIDE, EXAMPLE_SIDE)))[None]
+
+    def picture(self, image: bytes) -> Image.Image:
+        return decode(image, at_least=DECODE_MARGIN * max(self.example.shape[2:]))
+
+    def pixels(self, image: bytes) -> Tensor:
+        """The network's input: (channels, height, width)."""
+        return self.transform(self.picture(image))
+
+    def window(self, width: int, height: int) -> Box:
+        """The part of such a picture that the input spans. Padding puts it beyond 0 and 1.
+
+        It is measured, by passing ramps of grey through the transform, so that it is right
+        for any library's resizing and cropping, and for a researcher's own.
+        """
+
+        def seen(levels: np.ndarray) -> np.ndarray:
+            grey = np.broadcast_to(np.round(255 * levels).astype(np.uint8), (height, width))
+            return self.transform(Image.fromarray(grey).convert("RGB")).mean(0).numpy()
+
+        black = seen(np.zeros(1))
+        contrast = seen(np.ones(1)) - black
+        rows, columns = np.nonzero(np.abs(contrast) > 0.99 * np.abs(contrast).max())
+
+        def span(ramp: np.ndarray, positions: np.ndarray) -> tuple[float, float]:
+            source = (seen(ramp) - black)[rows, columns] / contrast[rows, columns]
+            slope, start = np.polyfit(positions, source, 1)
+            return float(start), float(start + slope)
+
+        left, right = span((np.arange(width) + 0.5) / width, (columns + 0.5) / black.shape[1])
+        top, bottom = span((np.arange(height)[:, None] + 0.5) / height, (rows + 0.5) / len(black))
+        return Box(left, top, right, bottom)

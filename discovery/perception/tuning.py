@@ -1,0 +1,119 @@
+"""Rewrites a trained network to run fast on this hardware, without changing what it computes."""
+
+import copy
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from timm.layers import BatchNormAct2d
+from torch import Tensor, nn
+from torch.nn.utils.fusion import fuse_conv_bn_weights
+
+from discovery.perception import hardware
+
+Probe = Callable[[nn.Module], Tensor]
+
+# The frozen batch norm of transformers' detectors writes this into its forward pass.
+FROZEN_NORM_EPSILON = 1e-5
+
+
+@dataclass(frozen=True)
+class _Call:
+    name: str
+    layer: nn.Module
+    # The name of the convolution whose output this layer was given, if any.
+    fed_by: str | None
+
+
+class FullPrecision(nn.Module):
+    """Keeps a last layer exact: bfloat16 would round scores and box edges to two or three digits."""
+
+    def __init__(self, layer: nn.Module) -> None:
+        super().__init__()
+        self.layer = layer
+
+    def forward(self, features: Tensor) -> Tensor:
+        with torch.autocast(features.device.type, enabled=False):
+            exact: Tensor = self.layer(features.float())
+        return exact
+
+
+def tuned(network: nn.Module, probe: Probe | None = None) -> nn.Module:
+    """The network frozen, on the device, and ready to run under `hardware.reduced_precision`.
+
+    `probe` runs a network on a small example. With it, batch norms are folded into the
+    convolutions before them, and the last linear layer stays in full precision.
+    """
+    network = network.cpu().float().eval().requires_grad_(False)
+    exact = None
+    if probe:
+        calls, expected = _trace(network, probe)
+        network = _with_folded_norms(network, calls, probe, expected)
+        last = [call for call in calls if isinstance(call.layer, nn.Linear | nn.Conv2d)][-1:]
+        if last and isinstance(last[0].layer, nn.Linear):
+            exact = network.get_submodule(last[0].name)
+            network.set_submodule(last[0].name, FullPrecision(exact))
+    for layer in network.modules():
+        # Autocast would otherwise convert these weights again for every batch.
+        if type(layer) is nn.Conv2d:
+            layer.to(dtype=hardware.precision(), memory_format=torch.channels_last)  # type: ignore[call-overload]
+        elif type(layer) is nn.Linear and layer is not exact:
+            layer.to(hardware.precision())
+    return network.to(hardware.device())
+
+
+def _trace(network: nn.Module, probe: Probe) -> tuple[list[_Call], Tensor]:
+    names = {layer: name for name, layer in network.named_modules() if name}
+    calls: list[_Call] = []
+    convolved: dict[Tensor, str] = {}
+
+    def record(layer: nn.Module, inputs: tuple[object, ...], output: object) -> None:
+        given = inputs[0] if inputs else None
+        source = convolved.get(given) if isinstance(given, Tensor) else None
+        calls.append(_Call(names[layer], layer, source))
+        if type(layer) is nn.Conv2d and isinstance(output, Tensor):
+            convolved[output] = names[layer]
+
+    hooks = [layer.register_forward_hook(record) for layer in names]
+    expected = probe(network)
+    for hook in hooks:
+        hook.remove()
+    return calls, expected
+
+
+def _with_folded_norms(
+    network: nn.Module, calls: list[_Call], probe: Probe, expected: Tensor
+) -> nn.Module:
+    uses = Counter(call.name for call in calls)
+    pairs = [
+        (call.fed_by, call.name)
+        for call in calls
+        if call.fed_by
+        and getattr(call.layer, "running_var", None) is not None
+        and uses[call.name] == uses[call.fed_by] == 1
+    ]
+    if not pairs:
+        return network
+    folded = copy.deepcopy(network)
+    for convolution, norm in pairs:
+        _fold(folded, convolution, norm)
+    # Hooks cannot see a convolution's output being used a second time, as by a dense block.
+    agrees = torch.allclose(probe(folded), expected, atol=1e-3 * float(expected.abs().max()))
+    return folded if agrees else network
+
+
+def _fold(network: nn.Module, convolution_name: str, norm_name: str) -> None:
+    convolution, norm = network.get_submodule(convolution_name), network.get_submodule(norm_name)
+    convolution.weight, convolution.bias = fuse_conv_bn_weights(
+        convolution.weight,
+        convolution.bias,
+        norm.running_mean,
+        norm.running_var,
+        getattr(norm, "eps", FROZEN_NORM_EPSILON),
+        norm.weight,
+        norm.bias,
+    )
+    network.set_submodule(
+        norm_name, norm.act if isinstance(norm, BatchNormAct2d) else nn.Identity()
+    )
