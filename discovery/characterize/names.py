@@ -44,7 +44,7 @@ def normalise(name: str) -> str:
 
 def split_attributes(name: str) -> tuple[tuple[str, ...], str]:
     """The attributes and the object in a name, each normalised: (("white",), "sink")."""
-    return Vocabulary().split(name)
+    return BUILT_IN.split(name)
 
 
 def normalise_attribute(attribute: str) -> str:
@@ -97,6 +97,9 @@ class Vocabulary:
         if noun in map(_literal, self.splits) or noun not in _BROADER:
             return noun
         return self.split(_BROADER[noun])[1]
+
+
+BUILT_IN = Vocabulary()
 
 
 @lru_cache(maxsize=10_000)

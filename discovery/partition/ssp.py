@@ -72,7 +72,7 @@ def _closeness(points: Floats, candidates: Floats, budget: int) -> sparse.csc_ar
 
 
 class _Solution:
-    """Medoids, with each item's closest two, so that all swaps for a candidate are priced at once."""
+    """Medoids and each item's closest two, which price all swaps for a candidate at once."""
 
     def __init__(self, closeness: sparse.csc_array, budget: int, weights: Floats) -> None:
         cuts = closeness.indptr[1:-1]

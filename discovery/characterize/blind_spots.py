@@ -1,0 +1,145 @@
+"""Groups the findings of all marked errors into ranked triples and blind spots."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean, median
+from typing import TypeVar
+
+import numpy as np
+
+from discovery.arrays import Ints
+from discovery.characterize.cases import Case, Pool
+from discovery.characterize.evidence import MaskingTest, Rates, masking_tests, raised, rates
+from discovery.characterize.findings import Cause, Finding, Sign, attention_known, findings
+from discovery.characterize.measuring import Measurements
+from discovery.characterize.names import BUILT_IN, Vocabulary
+from discovery.characterize.reach import imputed_classes, nearest_marked
+from discovery.characterize.results import BlindSpot, Evidence, Explanation, Triple
+
+# One error is an anecdote, and is listed as a blind spot only while nothing has more support.
+LEAST_SUPPORT = 2
+# Keeps a ratio of two small rates, or of two small effects, from deciding a rank.
+SMOOTHING = 0.1
+
+K = TypeVar("K", bound=Hashable)
+
+
+def explain(
+    cases: Sequence[Case],
+    pool: Pool,
+    measurements: Measurements | None = None,
+    vocabulary: Vocabulary = BUILT_IN,
+) -> Explanation:
+    """What the answers so far say, backed by whatever has been measured. Runs no model."""
+    measurements = measurements or Measurements()
+    found = _grouped(findings(cases, vocabulary), lambda finding: finding.cause)
+    sampled = np.array([sighting.item for sighting in measurements.sample], int)
+    spurious = [cause for cause in found if cause.sign is Sign.SPURIOUS]
+    rated = rates(spurious, measurements.sample, imputed_classes(pool, sampled), pool, vocabulary)
+    proposers = {cause: {each.case.item for each in group} for cause, group in found.items()}
+    tests = masking_tests(measurements.experiments, proposers, pool)
+    pulling = raised(rated) - set(tests) | {cause for cause in tests if tests[cause].confirmed}
+
+    causes, triples = {}, []
+    for cause, group in found.items():
+        if counted := [each for each in group if not each.belongs or cause in pulling]:
+            measured = rated.get(cause), tests.get(cause)
+            causes[cause] = _evidence(counted, *measured)
+            confusions = _grouped(counted, lambda f: (f.case.true_class, f.case.predicted_class))
+            triples += [
+                Triple(cause, *confusion, _evidence(each, *measured))
+                for confusion, each in confusions.items()
+            ]
+    triples.sort(key=lambda triple: (*_rank(triple.cause, triple.evidence), str(triple)))
+
+    leading = _leading(causes, vocabulary)
+    ids = _assign(cases, pool, [causes[cause].items for cause in leading])
+    sizes = np.bincount(ids, pool.error_probability, len(leading) + 1)
+    under = defaultdict(list)
+    for triple in triples:
+        for cause in [triple.cause, *_plainer(triple.cause, vocabulary)]:
+            under[cause].append(triple)
+    blind_spots = (
+        BlindSpot(id, cause, causes[cause], tuple(under[cause]), float(sizes[id]))
+        for id, cause in enumerate(leading, 1)
+    )
+    return Explanation(tuple(triples), tuple(blind_spots), ids)
+
+
+def _grouped(found: Iterable[Finding], key: Callable[[Finding], K]) -> dict[K, list[Finding]]:
+    groups = defaultdict(list)
+    for finding in found:
+        groups[key(finding)].append(finding)
+    return groups
+
+
+def _evidence(group: list[Finding], rated: Rates | None, test: MaskingTest | None) -> Evidence:
+    clearest = sorted(group, key=lambda each: (-each.agreement, each.belongs, each.case.item))
+    return Evidence(
+        items=tuple(each.case.item for each in clearest),
+        agreement=fmean(each.agreement for each in group),
+        rating=median(each.rating for each in group),
+        from_attention=any(attention_known(each.case) for each in group),
+        rates=rated,
+        masking=test,
+    )
+
+
+def _rank(cause: Cause, evidence: Evidence) -> tuple[bool, float, Cause]:
+    """Confirmed first, then by agreed support, which each measurement can at most double."""
+    strength = evidence.support * evidence.agreement
+    if evidence.rates:
+        strength *= _advantage(evidence.rates.with_concept, evidence.rates.without_concept)
+    if evidence.masking:
+        strength *= _advantage(evidence.masking.undone, evidence.masking.undone_by_control)
+    return not evidence.confirmed, -strength, cause
+
+
+def _advantage(share: float, control: float) -> float:
+    return 2 * (share + SMOOTHING) / (share + control + 2 * SMOOTHING)
+
+
+def _plainer(cause: Cause, vocabulary: Vocabulary) -> list[Cause]:
+    return [replace(cause, concept=concept) for concept in cause.concept.plainer(vocabulary)]
+
+
+def _leading(causes: Mapping[Cause, Evidence], vocabulary: Vocabulary) -> list[Cause]:
+    """The causes that are blind spots, strongest first.
+
+    A variant stands alone only if it is confirmed where its bare object is not, or has more
+    support. Otherwise one cause would fill the list as "person", "woman" and "person on chair".
+    """
+
+    def standing(cause: Cause) -> tuple[bool, int]:
+        return causes[cause].confirmed, causes[cause].support
+
+    least = min(LEAST_SUPPORT, max((each.support for each in causes.values()), default=0))
+    leading = [
+        cause
+        for cause, evidence in causes.items()
+        if evidence.support >= least
+        and all(
+            standing(cause) > standing(plainer)
+            for plainer in _plainer(cause, vocabulary)
+            if plainer in causes
+        )
+    ]
+    return sorted(leading, key=lambda cause: _rank(cause, causes[cause]))
+
+
+def _assign(cases: Sequence[Case], pool: Pool, supporters: Sequence[Sequence[int]]) -> Ints:
+    """A marked error takes its strongest blind spot, and a flagged item its nearest error's.
+
+    Marked errors that support no blind spot take part, or their neighbours would inflate others.
+    """
+    strongest = {
+        case.item: 0
+        for case in cases
+        if case.true_class != case.predicted_class and (case.should_know or case.really_knows)
+    }
+    for id, items in reversed(list(enumerate(supporters, 1))):
+        strongest.update(dict.fromkeys(items, id))
+    # UNASSIGNED is -1, which picks the appended 0.
+    ids: Ints = np.array([*strongest.values(), 0])[nearest_marked(pool, list(strongest))]
+    return ids

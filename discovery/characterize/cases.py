@@ -1,0 +1,38 @@
+"""What Explain starts from: the pool, and the representatives that people have marked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from discovery.arrays import Bools, Floats, Ints
+from discovery.scenes import Marking
+
+
+@dataclass(frozen=True)
+class Pool:
+    """One row for each pool item. Classes are positions in `classes`.
+
+    `labels` is negative where no true class is known. Where the verdict is known,
+    `error_probability` is 0 or 1 and `flagged` says whether the prediction is wrong.
+    """
+
+    classes: Sequence[str]
+    vectors: Floats
+    predicted: Ints
+    labels: Ints
+    error_probability: Floats
+    flagged: Bools
+
+
+@dataclass(frozen=True)
+class Case:
+    """A representative with the answers settled so far. `item` is its row in the pool.
+
+    `true_class` is None for "none of these". `heat` is None only if no heat map can be had.
+    """
+
+    item: int
+    true_class: str | None
+    predicted_class: str
+    should_know: Marking | None = None
+    really_knows: Marking | None = None
+    heat: Floats | None = None

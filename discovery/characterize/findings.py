@@ -1,0 +1,110 @@
+"""The rule that turns one marked error into spurious and missed concepts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import median
+
+from discovery.characterize.cases import Case
+from discovery.characterize.concepts import Concept, Mark, marks
+from discovery.characterize.heat import is_cold
+from discovery.characterize.names import Vocabulary
+from discovery.scenes import Marking
+
+IRRELEVANT_UP_TO = 10
+NEEDED_FROM = 15
+# Intersection over union from which two boxes are one thing, whatever their names.
+SAME_BOX = 0.5
+
+
+class Sign(StrEnum):
+    SPURIOUS = "spurious"
+    MISSED = "missed"
+
+
+@dataclass(frozen=True, order=True)
+class Cause:
+    """What a blind spot's errors share.
+
+    The class is the predicted one for a spurious concept, and the true one for a missed concept.
+    """
+
+    sign: Sign
+    concept: Concept
+    class_name: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One error's support for one cause. `agreement` is the share of its people who marked it.
+
+    A spurious concept that `belongs` in the true class counts only if evidence shows it pulling
+    towards the prediction.
+    """
+
+    case: Case
+    cause: Cause
+    rating: float
+    agreement: float
+    belongs: bool = False
+
+
+def findings(cases: Sequence[Case], vocabulary: Vocabulary) -> list[Finding]:
+    """Right predictions, which the paper's representatives include, give none."""
+    found: list[Finding] = []
+    for case in cases:
+        if case.true_class != case.predicted_class:
+            should = marks(case.should_know, vocabulary)
+            really = marks(case.really_knows, vocabulary)
+            found += [*_spurious(case, should, really), *_missed(case, should, really)]
+    return found
+
+
+def attention_known(case: Case) -> bool:
+    return case.heat is not None or case.really_knows is not None
+
+
+_Marks = dict[Concept, list[Mark]]
+
+
+def _spurious(case: Case, should: _Marks, really: _Marks) -> Iterator[Finding]:
+    # With no heat map to be had, anything in the picture is a suspect.
+    suspects, marking = (
+        (really, case.really_knows) if attention_known(case) else (should, case.should_know)
+    )
+    for concept, instances in suspects.items():
+        opinions = really.get(concept, []) + should.get(concept, [])
+        rating = _rating(opinions)
+        belongs = rating > IRRELEVANT_UP_TO or _ticked(opinions)
+        cause = Cause(Sign.SPURIOUS, concept, case.predicted_class)
+        yield Finding(case, cause, rating, _agreement(instances, marking), belongs)
+
+
+def _missed(case: Case, should: _Marks, really: _Marks) -> Iterator[Finding]:
+    if case.true_class is None:
+        return
+    any_ticked = any(map(_ticked, should.values()))
+    looked_at = [mark.boxes[0] for each in really.values() for mark in each if len(mark.boxes) == 1]
+    for concept, instances in should.items():
+        if not (_ticked(instances) if any_ticked else _rating(instances) >= NEEDED_FROM):
+            continue
+        boxes = [box for mark in instances for box in mark.boxes]
+        seen = any(Concept(noun) in really for noun in concept.nouns) or any(
+            box.overlap(other) >= SAME_BOX for box in boxes for other in looked_at
+        )
+        if not seen and (case.heat is None or is_cold(case.heat, boxes)):
+            cause = Cause(Sign.MISSED, concept, case.true_class)
+            yield Finding(case, cause, _rating(instances), _agreement(instances, case.should_know))
+
+
+def _rating(instances: list[Mark]) -> float:
+    return median(mark.judged.rating for mark in instances for _ in range(mark.judged.votes))
+
+
+def _ticked(instances: list[Mark]) -> bool:
+    return any(mark.judged.indispensable for mark in instances)
+
+
+def _agreement(instances: list[Mark], marking: Marking | None) -> float:
+    assert marking
+    return min(max(mark.judged.votes for mark in instances) / marking.people, 1)

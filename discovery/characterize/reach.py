@@ -1,0 +1,58 @@
+"""Carries what is known of the marked errors over to the items that resemble them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from discovery.arrays import Floats, Ints
+from discovery.characterize.cases import Pool
+from discovery.partition import UNASSIGNED
+from discovery.partition.cells import BLOCK, unit
+
+
+def nearest_marked(pool: Pool, marked: Sequence[int]) -> Ints:
+    """For each flagged item, the position in `marked` of the nearest error with its prediction.
+
+    It is UNASSIGNED for other items, and for those that are far from all: farther than marked
+    errors are from one another, by Tukey's rule for outliers.
+    """
+    nearest = np.full(len(pool.predicted), UNASSIGNED)
+    anchors = np.array(marked, int)
+    if len(anchors) > 1:
+        gaps = _nearest(pool, anchors, anchors)[1]
+        if np.isfinite(gaps).any():
+            low, high = np.quantile(gaps[np.isfinite(gaps)], [0.25, 0.75])
+            flagged = np.flatnonzero(pool.flagged)
+            closest, distances = _nearest(pool, flagged, anchors)
+            nearest[flagged] = np.where(distances <= high + 1.5 * (high - low), closest, UNASSIGNED)
+    nearest[anchors] = np.arange(len(anchors))
+    return nearest
+
+
+def imputed_classes(pool: Pool, items: Ints) -> Ints:
+    """The label where there is one, else the prediction, or a like error's label if it is flagged.
+
+    The result is negative for a flagged item whose predicted class has no labelled error.
+    """
+    labels, flagged = pool.labels[items], pool.flagged[items]
+    classes = np.where((labels >= 0) | flagged, labels, pool.predicted[items])
+    errors = np.flatnonzero((pool.labels >= 0) & pool.flagged)[:BLOCK]
+    unknown = classes < 0
+    if len(errors) and unknown.any():
+        closest, distances = _nearest(pool, items[unknown], errors)
+        classes[unknown] = np.where(np.isfinite(distances), pool.labels[errors[closest]], -1)
+    return classes
+
+
+def _nearest(pool: Pool, items: Ints, anchors: Ints) -> tuple[Ints, Floats]:
+    """Each item's nearest other anchor with the same prediction; at infinity if there is none."""
+    closest, least = np.zeros(len(items), int), np.zeros(len(items))
+    points = unit(pool.vectors[anchors])
+    for start in range(0, len(items), BLOCK):
+        span = slice(start, start + BLOCK)
+        rows = items[span]
+        distances = 1 - unit(pool.vectors[rows]) @ points.T
+        distances[pool.predicted[rows, None] != pool.predicted[anchors]] = np.inf
+        distances[rows[:, None] == anchors] = np.inf
+        closest[span], least[span] = distances.argmin(1), distances.min(1)
+    return closest, least

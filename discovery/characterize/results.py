@@ -1,0 +1,126 @@
+"""Triples and blind spots as people read them, and as rows of the result files."""
+
+from dataclasses import dataclass
+
+from discovery.arrays import Ints
+from discovery.characterize.evidence import MaskingTest, Rates
+from discovery.characterize.findings import Cause, Sign
+
+Cell = str | int | float | None
+
+_EVIDENCE_COLUMNS = (
+    "agreement",
+    "rating",
+    "basis",
+    "rate_with",
+    "rate_without",
+    "masked_items",
+    "undone_by_masking",
+    "undone_by_control",
+    "q_value",
+)
+TRIPLE_COLUMNS = ("true_class", "sign", "concept", "predicted_class", "support", *_EVIDENCE_COLUMNS)
+BLIND_SPOT_COLUMNS = (
+    *("id", "title", "sign", "concept", "class", "support", "estimated_size", "status"),
+    *_EVIDENCE_COLUMNS,
+)
+
+_TITLES = {
+    (Sign.SPURIOUS, True): "Looking at the {concept}, the classifier wrongly says “{name}”",
+    (Sign.MISSED, True): "Overlooking the {concept}, the classifier fails to say “{name}”",
+    (Sign.SPURIOUS, False): "With the {concept} in view, the classifier wrongly says “{name}”",
+    (Sign.MISSED, False): "Despite the {concept}, the classifier fails to say “{name}”",
+}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`items` are the supporting errors, clearest first.
+
+    Without heat maps, `from_attention` is false: the concept is only known to be in the picture.
+    `rates` and `masking` are those of the whole cause, across true classes.
+    """
+
+    items: tuple[int, ...]
+    agreement: float
+    rating: float
+    from_attention: bool
+    rates: Rates | None
+    masking: MaskingTest | None
+
+    @property
+    def support(self) -> int:
+        return len(self.items)
+
+    @property
+    def confirmed(self) -> bool:
+        return bool(self.masking and self.masking.confirmed)
+
+    def cells(self) -> tuple[Cell, ...]:
+        rates, masking = self.rates, self.masking
+        return (
+            round(self.agreement, 2),
+            round(self.rating, 1),
+            "attention" if self.from_attention else "presence",
+            round(rates.with_concept, 3) if rates else None,
+            round(rates.without_concept, 3) if rates else None,
+            masking.items if masking else None,
+            round(masking.undone, 3) if masking else None,
+            round(masking.undone_by_control, 3) if masking else None,
+            float(f"{masking.q_value:.3g}") if masking else None,
+        )
+
+
+@dataclass(frozen=True)
+class Triple:
+    cause: Cause
+    true_class: str | None
+    predicted_class: str
+    evidence: Evidence
+
+    def __str__(self) -> str:
+        mark = "+" if self.cause.sign is Sign.SPURIOUS else "−"
+        true_class = self.true_class or "none of these"
+        return f"⟨{true_class}, ({mark}){self.cause.concept}, {self.predicted_class}⟩"
+
+    def row(self) -> dict[str, Cell]:
+        sign, concept = self.cause.sign.value, str(self.cause.concept)
+        cells = (self.true_class, sign, concept, self.predicted_class, self.evidence.support)
+        return dict(zip(TRIPLE_COLUMNS, cells + self.evidence.cells(), strict=True))
+
+
+@dataclass(frozen=True)
+class BlindSpot:
+    """`id` is the rank, from 1. `triples` include those of variants: "white sink" under "sink"."""
+
+    id: int
+    cause: Cause
+    evidence: Evidence
+    triples: tuple[Triple, ...]
+    estimated_size: float
+
+    @property
+    def title(self) -> str:
+        template = _TITLES[self.cause.sign, self.evidence.from_attention]
+        return template.format(concept=self.cause.concept, name=self.cause.class_name)
+
+    @property
+    def status(self) -> str:
+        return "confirmed" if self.evidence.confirmed else "suggested"
+
+    def row(self) -> dict[str, Cell]:
+        cause = self.cause
+        cells = (
+            *(self.id, self.title, cause.sign.value, str(cause.concept), cause.class_name),
+            *(self.evidence.support, round(self.estimated_size, 1), self.status),
+        )
+        return dict(zip(BLIND_SPOT_COLUMNS, cells + self.evidence.cells(), strict=True))
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Both lists are strongest first. `blind_spot_ids` has one for each pool item, or 0."""
+
+    triples: tuple[Triple, ...]
+    blind_spots: tuple[BlindSpot, ...]
+    blind_spot_ids: Ints

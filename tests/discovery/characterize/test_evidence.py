@@ -1,0 +1,138 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pydantic import TypeAdapter
+
+from discovery.characterize import masks
+from discovery.characterize.blind_spots import explain
+from discovery.characterize.cases import Case, Pool
+from discovery.characterize.heat import covered
+from discovery.characterize.measuring import SAMPLE_SIZE, Measurements, Sighting, measure
+from discovery.characterize.reach import imputed_classes
+from discovery.scenes import Box, SceneGraph, SceneObject
+from tests.discovery.characterize.world import CLASSES, LEFT, World, marked, marking
+
+
+@pytest.fixture(scope="module")
+def world():
+    return World()
+
+
+def statuses(cases, pool, measurements):
+    spots = explain(cases, pool, measurements).blind_spots
+    return [(str(spot.cause.concept), spot.status) for spot in spots]
+
+
+def measured(world, cases):
+    return measure(cases, world.pool, world.find_objects, world.predict_masked)
+
+
+def test_masking_confirms_the_cause_and_not_the_bystander(world):
+    cases = world.cases()
+    assert statuses(cases, world.pool, None) == [("chair", "suggested"), ("plant", "suggested")]
+    plant, chair = explain(cases, world.pool, measured(world, cases)).blind_spots
+    assert (str(plant.cause.concept), plant.status, chair.status) == (
+        "plant",
+        "confirmed",
+        "suggested",
+    )
+    assert (plant.evidence.masking.undone, plant.evidence.masking.undone_by_control) == (1, 0)
+    assert (plant.evidence.rates.with_concept, plant.evidence.rates.without_concept) == (1, 0)
+
+
+def test_only_errors_that_nobody_marked_are_masked(world):
+    cases = world.cases()
+    experiments = measured(world, cases).experiments
+    tried = {trial.item for experiment in experiments for trial in experiment.trials}
+    assert len(tried) >= 5
+    assert world.pool.flagged[list(tried)].all()
+    assert not tried & {case.item for case in cases}
+
+
+def test_trials_stop_counting_once_their_items_propose_the_concept(world):
+    measurements = measured(world, world.cases())
+    assert "confirmed" not in dict(statuses(world.cases(10_000), world.pool, measurements)).values()
+
+
+def test_fewer_than_five_held_out_errors_confirm_nothing(world):
+    cases = world.cases(world.pool.flagged.sum() - 4)
+    assert dict(statuses(cases, world.pool, measured(world, cases)))["plant"] == "suggested"
+
+
+def test_a_place_that_matters_whatever_is_in_it_confirms_no_concept(world):
+    """Chairs stand in the middle, and hiding the middle changes this classifier's mind."""
+    rng = np.random.default_rng(0)
+    edges = rng.normal([0.3, 0.3, 0.7, 0.7], 0.03, (600, 4))
+
+    def find_objects(items, names):
+        return [SceneGraph((SceneObject("chair", Box(*edges[item])),)) for item in items]
+
+    def predict_masked(requests):
+        hidden = np.array([covered(boxes, 32, 32)[8:24, 8:24].mean() for _, boxes in requests])
+        return np.column_stack([1 - 1.5 * hidden, 1.5 * hidden, 0 * hidden])
+
+    cases = world.cases()
+    measurements = measure(cases, world.pool, find_objects, predict_masked)
+    spots = explain(cases, world.pool, measurements).blind_spots
+    (chair,) = (spot for spot in spots if spot.evidence.masking)
+    assert chair.evidence.masking.undone > 0.9 > 0.1 > chair.evidence.masking.undone_by_control
+    assert chair.status == "suggested"
+
+
+def test_a_concept_that_belongs_counts_only_once_evidence_shows_it_pulling(world):
+    cases = world.cases(plant_rating=18)
+    rates_only = measure(cases, world.pool, world.find_objects, None)
+    assert "plant" not in dict(statuses(cases, world.pool, None))
+    assert statuses(cases, world.pool, rates_only)[0] == ("plant", "suggested")
+    assert statuses(cases, world.pool, measured(world, cases))[0] == ("plant", "confirmed")
+
+
+def test_rates_are_not_fooled_by_a_concept_that_is_common_in_a_hard_class():
+    # Kitchens are mistaken half the time and offices never, with or without a cup.
+    labels = np.repeat([1, 2], 100)
+    cup = np.concatenate([np.arange(100) < 80, np.arange(100) < 20])
+    wrong = (labels == 1) & (np.arange(200) % 2 == 0)
+    pool = Pool(CLASSES, np.ones((200, 2)), np.where(wrong, 0, labels), labels, 1.0 * wrong, wrong)
+    graphs = [SceneGraph((SceneObject("cup", LEFT),) * int(has)) for has in cup]
+    sample = tuple(map(Sighting, range(200), graphs))
+    cases = [Case(0, "kitchen", "garden", really_knows=marking(marked("cup")))]
+    rates = explain(cases, pool, Measurements(sample)).blind_spots[0].evidence.rates
+    assert rates.with_concept == pytest.approx(rates.without_concept)
+    assert rates.p_value > 0.5
+
+
+def test_unknown_true_classes_are_imputed_from_like_errors(world):
+    labels = np.where(np.arange(600) < 60, world.truth, -1)
+    imputed = imputed_classes(replace(world.pool, labels=labels), np.arange(600))
+    assert np.array_equal(imputed, world.truth)
+
+
+def test_measurements_survive_json_and_are_seeded(world):
+    measurements, adapter = measured(world, world.cases()), TypeAdapter(Measurements)
+    assert len(measurements.sample) == SAMPLE_SIZE
+    assert adapter.validate_json(adapter.dump_json(measurements)) == measured(world, world.cases())
+
+
+def test_no_model_runs_when_there_is_nothing_to_test(world):
+    assert measure([], world.pool, pytest.fail, pytest.fail) == Measurements()
+
+
+spans = st.lists(st.integers(0, 32), min_size=2, max_size=2, unique=True).map(sorted)
+boxes = st.builds(lambda x, y: Box(x[0] / 32, y[0] / 32, x[1] / 32, y[1] / 32), spans, spans)
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(boxes, min_size=1, max_size=5))
+def test_the_control_has_the_same_area_inside_the_picture(concept):
+    control = masks.elsewhere(concept, np.random.default_rng(0))
+    assert masks.area(control) == masks.area(concept)
+    assert all(0 <= b.left < b.right <= 1 and 0 <= b.top < b.bottom <= 1 for b in control)
+
+
+def test_the_control_keeps_off_the_concept_when_there_is_room():
+    bed = Box(0, 0.5, 1, 1)
+    control = masks.elsewhere([bed], np.random.default_rng(0))
+    assert sum(map(bed.shared_area, control)) == 0
