@@ -19,9 +19,18 @@ def in_batches(
     compute: Callable[[list[Prepared]], Iterable[Result]],
     size: int,
 ) -> list[Result]:
-    """One result for each item, in order. Batches shrink if memory runs out."""
+    """What `compute` returns for all the prepared items, in order."""
+    return within_memory(_prefetched(items, prepare, size), compute, size)
+
+
+def within_memory(
+    groups: Iterable[list[Prepared]],
+    compute: Callable[[list[Prepared]], Iterable[Result]],
+    size: int,
+) -> list[Result]:
+    """Computes each group in batches of `size`, which is halved whenever memory runs out."""
     results: list[Result] = []
-    for waiting in _prefetched(items, prepare, size):
+    for waiting in groups:
         while waiting:
             batch = waiting[:size]
             try:

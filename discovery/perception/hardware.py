@@ -1,4 +1,4 @@
-"""Where networks run, and in what precision. Asked lazily: CUDA must not be touched before a fork."""
+"""Where networks run, and in what precision. Asked lazily, to leave CUDA alone before a fork."""
 
 from functools import cache
 

@@ -60,7 +60,7 @@ def opinion_from_vectors(
     model: str,
     descriptions: Mapping[str, str] | None = None,
 ) -> Floats:
-    """The same log-probabilities, from the unit vectors that `model` has already given the items."""
+    """The same log-probabilities, from the vectors that `model` has already given the items."""
     for_images = matches_images_to_texts(model)
     wordings = []
     for name in classes:

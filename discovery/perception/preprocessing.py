@@ -1,7 +1,7 @@
 """A model's own way from a picture to its input, and which part of the picture that input shows."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import timm.data
@@ -21,6 +21,7 @@ EXAMPLE_SIDE = 256
 class Preprocessing:
     def __init__(self, transform: Callable[[Image.Image], Tensor]) -> None:
         self.transform = transform
+        self.window = lru_cache(self._window)
 
     @classmethod
     def of_timm(cls, network: nn.Module) -> "Preprocessing":
@@ -49,7 +50,7 @@ class Preprocessing:
         """The network's input: (channels, height, width)."""
         return self.transform(self.picture(image))
 
-    def window(self, width: int, height: int) -> Box:
+    def _window(self, width: int, height: int) -> Box:
         """The part of such a picture that the input spans. Padding puts it beyond 0 and 1.
 
         It is measured, by passing ramps of grey through the transform, so that it is right

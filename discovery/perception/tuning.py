@@ -27,7 +27,7 @@ class _Call:
 
 
 class FullPrecision(nn.Module):
-    """Keeps a last layer exact: bfloat16 would round scores and box edges to two or three digits."""
+    """Keeps a last layer exact: bfloat16 would round scores and box edges to three digits."""
 
     def __init__(self, layer: nn.Module) -> None:
         super().__init__()

@@ -1,0 +1,73 @@
+"""Classifiers given as `file.py:function`: the researcher's own code, run on their say-so."""
+
+import re
+import runpy
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from PIL import Image
+
+from discovery.arrays import Floats
+from discovery.errors import InputError
+from discovery.perception.batching import Item, in_batches
+from discovery.perception.loading import blaming
+
+SCRIPT = re.compile(r"(.+\.py):(\w+)")
+BATCH_SIZE = 32
+# Web services round their probabilities.
+SUM_TOLERANCE = 0.02
+
+
+def run_script(file: str, function: str) -> Any:
+    """What the function returns when called with no arguments."""
+    path = Path(file).resolve()
+    if not path.is_file():
+        raise InputError(f"The model's file {file} does not exist.")
+    # As when Python runs a script, it may import its neighbours, but they shadow nothing of ours.
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    build = runpy.run_path(str(path)).get(function)
+    if not callable(build):
+        raise InputError(f"{file} has no function named {function}.")
+    built = build()
+    if not callable(built):
+        raise InputError(
+            f"{file}:{function} returned {type(built).__name__}. It must return a torch module, "
+            "or a function from a list of pictures or texts to their class probabilities."
+        )
+    return built
+
+
+class PlainFunction:
+    """A classifier with no gradients: a list of PIL pictures or of texts in, probabilities out."""
+
+    def __init__(self, model: str, function: Callable[[list[Any]], Any]) -> None:
+        self._model = model
+        self._function = function
+
+    def run_prepared(
+        self, items: Sequence[Item], prepare: Callable[[Item], Image.Image | str]
+    ) -> Floats:
+        rows = in_batches(items, prepare, self._probabilities, BATCH_SIZE)
+        return np.stack(rows) if rows else np.empty((0, 0))
+
+    def _probabilities(self, inputs: list[Image.Image | str]) -> Floats:
+        with blaming(self._model, "failed on a batch of items"), torch.no_grad():
+            answer = self._function(inputs)
+            rows = np.asarray(answer.cpu() if torch.is_tensor(answer) else answer, np.float64)
+        if rows.ndim != 2 or len(rows) != len(inputs) or rows.shape[1] < 2:
+            raise InputError(
+                f"The model {self._model} returned the shape {rows.shape} for {len(inputs)} "
+                "items. It must return one row an item, with one probability for each class."
+            )
+        sound = (rows >= 0).all(axis=1) & (np.abs(rows.sum(axis=1) - 1) <= SUM_TOLERANCE)
+        if not sound.all():
+            raise InputError(
+                f"The model {self._model} returned {rows[~sound][0][:8].round(3).tolist()}, which "
+                "are not probabilities that add up to 1. If they are logits, apply a softmax."
+            )
+        return np.divide(rows, rows.sum(axis=1, keepdims=True))
