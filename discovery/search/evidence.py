@@ -1,0 +1,76 @@
+"""The verdicts so far, and what they settle about each pool item."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from discovery.arrays import Bools, Ints
+
+# A verdict is a class index, or one of these.
+NONE_OF_THESE = -1
+CANT_TELL = -2
+PENDING = -3
+UNASKED = -4
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Both map a pool row to a verdict."""
+
+    # Find's questions in the order asked, pending ones included. Each spends one of the budget.
+    asked: Mapping[int, int] = field(default_factory=dict)
+    # Labels from anywhere else. They cost nothing, and overrule a verdict on the same item.
+    known: Mapping[int, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """Evidence laid out over the pool, with duplicates sharing their verdict."""
+
+    labels: Ints  # (pool,) verdicts, UNASKED among them.
+    errors: Bools  # (pool,)
+    asked: Ints  # Rows, in the order asked.
+    given: Ints  # Rows settled without a question, one of each group of duplicates.
+    exempt: Bools  # (pool,) those rows and their duplicates.
+
+    @property
+    def settled(self) -> Bools:
+        return self.labels >= NONE_OF_THESE
+
+    @property
+    def observed(self) -> Ints:
+        """Settled rows, one of each group of duplicates, in the order learned."""
+        rows = np.concatenate([self.given, self.asked])
+        return rows[self.labels[rows] >= NONE_OF_THESE]
+
+    @property
+    def undecided(self) -> Ints:
+        """Rows that were asked, and are pending or could not be told."""
+        return self.asked[self.labels[self.asked] < NONE_OF_THESE]
+
+
+def resolve(evidence: Evidence, predicted: Ints, groups: Ints) -> Knowledge:
+    """`groups` numbers the sets of duplicates, each below the size of the pool."""
+    asked, verdicts = _columns(evidence.asked)
+    known, known_labels = _columns(evidence.known)
+    usable = known_labels >= NONE_OF_THESE
+    known, known_labels = known[usable], known_labels[usable]
+
+    by_group = np.full(len(groups), UNASKED, np.int32)
+    by_group[groups[asked]] = verdicts
+    by_group[groups[known]] = known_labels
+    labels = by_group[groups]
+
+    exempt_groups = np.zeros(len(groups), bool)
+    exempt_groups[groups[known]] = True
+    exempt_groups[groups[asked]] = False
+    exempt = exempt_groups[groups]
+    given = np.sort(known[exempt[known]])
+    given = given[np.sort(np.unique(groups[given], return_index=True)[1])]
+    errors = (labels >= NONE_OF_THESE) & (labels != predicted)
+    return Knowledge(labels, errors, asked, given, exempt)
+
+
+def _columns(verdicts: Mapping[int, int]) -> tuple[Ints, Ints]:
+    return np.fromiter(verdicts.keys(), np.intp), np.fromiter(verdicts.values(), np.intp)

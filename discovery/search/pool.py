@@ -1,0 +1,33 @@
+"""What a search is told about the items, before any question is asked."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from discovery.arrays import Floats, Ints
+
+
+@dataclass(frozen=True)
+class Items:
+    """Items and the classifier's predictions, row for row. Any array may be memory-mapped."""
+
+    embeddings: Floats  # (items, dimensions)
+    predicted: Ints  # Class indices.
+    confidence: Floats
+    probabilities: Floats | None = None  # (items, classes), where the classifier gave them all.
+
+    def __len__(self) -> int:
+        return len(self.predicted)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pool(Items):
+    """The items that may be asked about. Everything else names one by its row here."""
+
+    classes: int
+    # Byte-identical items have the same number, and share one verdict.
+    groups: Ints | None = None
+    # Only `prepare` reads the rest.
+    outside: Items | None = None  # The dataset's other items, which serve as neighbours.
+    reference: Floats | None = None  # Embeddings of the classifier's training set.
+    texts: Sequence[str] | None = None  # For the features "unigrams".
+    pixels: Ints | None = None  # For the features "pixels": (items, ...), all one small size.

@@ -1,0 +1,108 @@
+"""A campaign's search: evidence in, the next questions out."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from discovery.arrays import Floats, Ints
+from discovery.errors import InputError
+from discovery.search.batch import Batch, Ground
+from discovery.search.coverage import Coverage
+from discovery.search.error_model import fit_error_model, odds_against
+from discovery.search.evidence import UNASKED, Evidence, Knowledge, resolve
+from discovery.search.greedy import Greedy
+from discovery.search.pool import Pool
+from discovery.search.preparation import Prepared, stored_description
+from discovery.search.sample import sample_after
+from discovery.search.settings import NEED_TRUTH, SearchSettings
+from discovery.search.strategies import BY_NAME
+from discovery.search.streams import Stream
+
+
+@dataclass(frozen=True)
+class Choice:
+    row: int
+    drawn_by: Literal["search", "sample"]
+
+
+class Search:
+    """Keep one between calls, for speed alone: results depend only on the arguments.
+
+    Not for two threads at once. `truth` is the pool's true classes, for the upper bound only.
+    """
+
+    def __init__(
+        self, pool: Pool, settings: SearchSettings, prepared: Prepared, truth: Ints | None = None
+    ) -> None:
+        if settings.strategy not in NEED_TRUTH:
+            truth = None
+        elif truth is None:
+            raise InputError(
+                f"The strategy {settings.strategy} needs the true labels, "
+                "so it runs only in a simulation."
+            )
+        self.pool, self.settings, self.prepared = pool, settings, prepared
+        self._true_errors = None if truth is None else truth != pool.predicted
+        self._permutation = Stream.SAMPLE.of(settings.seed).permutation(len(pool))
+        self._groups = np.arange(len(pool))
+        if pool.groups is not None:
+            self._groups = np.unique(pool.groups, return_inverse=True)[1]
+
+    def next(self, evidence: Evidence, count: int, opinions: Floats | None = None) -> list[Choice]:
+        """Up to `count` questions: fewer when the budget or the pool runs out."""
+        count = min(count, self.settings.budget - len(evidence.asked))
+        return self.plan(self.knowledge(evidence), count, opinions)
+
+    def plan(self, knowledge: Knowledge, count: int, opinions: Floats | None) -> list[Choice]:
+        """The questions that would come next, whatever the budget."""
+        if count <= 0 or not len(self.pool):
+            return []
+        batch = Batch(self._ground, knowledge, opinions)
+        searched = BY_NAME[self.settings.strategy](batch)
+        choices: list[Choice] = []
+        while len(choices) < count and batch.free.any():
+            sample = self.sample(knowledge, len(batch.asked) + 1)
+            due = sample[batch.free[sample]]
+            choice = Choice(int(due[0]), "sample") if len(due) else Choice(next(searched), "search")
+            batch.take(choice.row)
+            choices.append(choice)
+        return choices
+
+    def worth_scoring(self, evidence: Evidence, count: int, opinions: Floats | None) -> Ints:
+        """The unscored rows that a slow second opinion should take next, best first.
+
+        Rows with a verdict or awaiting one lead, since they teach how far to trust the opinion.
+        The likeliest errors follow.
+        """
+        if not len(self.pool):
+            return np.empty(0, np.intp)
+        knowledge = self.knowledge(evidence)
+        items = stored_description(self.prepared, self.pool.predicted)
+        odds = odds_against(opinions, self.pool.predicted)
+        rows = knowledge.observed
+        model = fit_error_model(items, odds, rows, knowledge.labels[rows], self.pool.classes)
+        worth = np.where(knowledge.labels == UNASKED, model.logits(items, odds), -np.inf)
+        worth[knowledge.asked] = np.inf
+        unscored = np.flatnonzero(np.isnan(odds))
+        return unscored[np.argsort(-worth[unscored], kind="stable")[:count]]
+
+    def knowledge(self, evidence: Evidence) -> Knowledge:
+        return resolve(evidence, self.pool.predicted, self._groups)
+
+    def sample(self, knowledge: Knowledge, questions: int) -> Ints:
+        return sample_after(questions, self.settings.random_share, self._permutation, knowledge)
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        return Coverage(self.prepared["points"], self.pool.confidence, self.settings)
+
+    @cached_property
+    def _ground(self) -> Ground:
+        prepared = self.prepared
+        ties = Stream.TIES.of(self.settings.seed).permutation(len(self.pool))
+        greedy = Greedy(self.coverage, prepared["first_gains"], prepared["landmarks"], ties)
+        return Ground(
+            self.pool, self.settings, prepared, self._groups, ties, greedy, self._true_errors
+        )

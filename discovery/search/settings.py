@@ -1,0 +1,66 @@
+"""The choices that define a search. Imports nothing heavy, so that forms can list them."""
+
+import math
+from dataclasses import dataclass
+
+from discovery.errors import InputError
+
+STRATEGIES = {
+    "adaptive": "Learns from every verdict where the errors are",
+    "greedy-conf": "Bansal & Weld's search: confidence, updated within clusters",
+    "greedy-uniform": "Bansal & Weld's search with every item as likely an error",
+    "uub": "Lakkaraju et al.'s bandit over clusters",
+    "most-uncertain": "Lowest confidence first",
+    "random": "Any item is as likely as another",
+    "least-average-similarity": "Farthest from the reference dataset on average",
+    "least-maximum-similarity": "Farthest from its nearest item in the reference dataset",
+    "upper-bound": "Knows the true errors; for simulations only",
+}
+NEED_REFERENCE = ("least-average-similarity", "least-maximum-similarity")
+NEED_TRUTH = ("upper-bound",)
+
+KERNELS = {
+    "local": "Gaussian, as wide as the nearest 1% of the pool",
+    "gaussian": "exp(−(d / largest d)² / σ), as in Bansal & Weld's code",
+    "exponential": "exp(−(d / largest d) / σ), as in their paper",
+}
+# What distances are measured on, and in how many dimensions unless the settings say.
+FEATURES = {"embedding": 8, "unigrams": 2, "pixels": 5}
+WITHIN_ARM = {
+    "best": "The largest expected gain, as in Bansal & Weld",
+    "random": "Any item, as in Lakkaraju et al.",
+}
+
+
+@dataclass(frozen=True)
+class SearchSettings:
+    strategy: str = "adaptive"
+    budget: int = 300
+    random_share: float = 1 / 3
+    seed: int = 0
+    kernel: str = "local"
+    sigma: float = 0.001  # The local kernel finds its own width.
+    features: str = "embedding"
+    dimensions: int | None = None
+    smoothing: float = 2.0  # λ: in greedy-conf, the confidence counts as this many verdicts.
+    within_arm: str = "best"  # How uub picks inside a cluster.
+
+    def __post_init__(self) -> None:
+        for name, value, choices in [
+            ("strategy", self.strategy, STRATEGIES),
+            ("kernel", self.kernel, KERNELS),
+            ("kind of features", self.features, FEATURES),
+            ("rule within an arm", self.within_arm, WITHIN_ARM),
+        ]:
+            if value not in choices:
+                raise InputError(f"There is no {name} {value!r}. Choose from {', '.join(choices)}.")
+        for name, holds, rule in [
+            ("budget", self.budget >= 0, "0 or more"),
+            ("random share", 0 <= self.random_share <= 1, "between 0 and 1"),
+            ("seed", self.seed >= 0, "0 or more"),
+            ("kernel's σ", 0 < self.sigma < math.inf, "above 0"),
+            ("number of dimensions", self.dimensions is None or self.dimensions > 0, "1 or more"),
+            ("smoothing", 0 < self.smoothing < math.inf, "above 0"),
+        ]:
+            if not holds:
+                raise InputError(f"The {name} must be {rule}.")

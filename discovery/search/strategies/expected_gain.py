@@ -1,0 +1,58 @@
+"""Strategies that follow the greedy rule, and differ in each item's chance φ of being an error."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy.special import expit
+
+from discovery.arrays import Floats, Ints
+from discovery.search.batch import Batch
+from discovery.search.error_model import fit_error_model, odds_against
+from discovery.search.evidence import Knowledge
+from discovery.search.preparation import stored_description
+
+# A confidence of 1.0 would make an item not worth asking, however much it might cover.
+LEAST_DOUBT = 1e-6
+
+
+def adaptive(batch: Batch) -> Iterator[int]:
+    pool, knowledge = batch.ground.pool, batch.knowledge
+    items = stored_description(batch.ground.prepared, pool.predicted)
+    odds = odds_against(batch.opinions, pool.predicted)
+    rows = knowledge.observed
+    model = fit_error_model(items, odds, rows, knowledge.labels[rows], pool.classes)
+    yield from _follow(batch, expit(model.logits(items, odds)))
+
+
+def greedy_conf(batch: Batch) -> Iterator[int]:
+    ground = batch.ground
+    prior, clusters = doubt(ground.pool.confidence), ground.prepared["clusters"]
+    yield from _follow(
+        batch, by_cluster(prior, clusters, batch.knowledge, ground.settings.smoothing)
+    )
+
+
+def greedy_uniform(batch: Batch) -> Iterator[int]:
+    yield from _follow(batch, np.full(len(batch.free), 0.5))
+
+
+def upper_bound(batch: Batch) -> Iterator[int]:
+    assert batch.ground.true_errors is not None
+    yield from _follow(batch, batch.ground.true_errors.astype(np.float32))
+
+
+def doubt(confidence: Floats) -> Floats:
+    return np.maximum(1 - confidence, LEAST_DOUBT)
+
+
+def by_cluster(prior: Floats, clusters: Ints, knowledge: Knowledge, smoothing: float) -> Floats:
+    """φ = (λ φ₀ + errors in the cluster) / (λ + verdicts in the cluster): Bansal & Weld's eq. 6."""
+    rows, count = knowledge.observed, int(clusters.max()) + 1
+    verdicts = np.bincount(clusters[rows], minlength=count)
+    errors = np.bincount(clusters[rows], knowledge.errors[rows], count)
+    return (smoothing * prior + errors[clusters]) / (smoothing + verdicts[clusters])
+
+
+def _follow(batch: Batch, chances: Floats) -> Iterator[int]:
+    while True:
+        yield batch.best_expected_gain(chances)

@@ -1,0 +1,20 @@
+"""Independent random streams from a campaign's one seed."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Stream(IntEnum):
+    """The values are part of a stored campaign: changing one redraws its sample."""
+
+    SAMPLE = 0
+    TIES = 1
+    FEATURES = 2
+    COVERAGE = 3
+    CLUSTERS = 4
+    SIGNALS = 5
+    BASELINE = 6
+
+    def of(self, seed: int) -> np.random.Generator:
+        return np.random.default_rng([seed, self.value])
