@@ -1,0 +1,1 @@
+"""The demo's material: drawn rooms, and a network trained on them with two biases planted."""

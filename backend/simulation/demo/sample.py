@@ -1,0 +1,59 @@
+"""A few of the demo's scenes with made-up predictions: a dataset in an instant, with no torch."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+import numpy as np
+from PIL import Image, ImageDraw, ImageFilter
+
+from backend.simulation.demo.furniture import FURNITURE
+from backend.simulation.demo.material import Material, write_scenes, write_table
+from backend.simulation.demo.rooms import KITCHEN_CUES, MISSED, PLANT_CLASS, SPURIOUS, STOVE_CLASS
+from backend.simulation.demo.scenes import Scene
+from discovery.scenes import Box
+
+_HEAT_SIZE = (64, 48)
+
+
+@dataclass(frozen=True)
+class Sample(Material):
+    """It has no model, but predictions and heat maps in its place."""
+
+    @property
+    def predictions(self) -> Path:
+        return self.folder / "predictions.csv"
+
+    @property
+    def heatmaps(self) -> Path:
+        return self.folder / "heatmaps"
+
+
+def write_sample(folder: Path, size: int = 40, seed: int = 0) -> Sample:
+    """The predictions and heat maps follow a rule that has the demo's two biases."""
+    sample, random = Sample(folder), Random(seed)
+    sample.heatmaps.mkdir(parents=True, exist_ok=True)
+    rows, vectors = [], []
+    for id, scene in write_scenes(sample, seed, size):
+        prediction, evidence = _judge(scene)
+        rows.append((id, prediction, round(random.triangular(0.55, 1, 1), 3)))
+        names = {thing.name for thing in scene.objects}
+        vectors.append([random.gauss(name in names, 0.1) for name in FURNITURE])
+        heat = Image.new("L", _HEAT_SIZE)
+        edges = (evidence.left, evidence.top, evidence.right, evidence.bottom)
+        ImageDraw.Draw(heat).rectangle(np.multiply(edges, _HEAT_SIZE * 2).tolist(), 255)
+        heat.filter(ImageFilter.GaussianBlur(1)).save(sample.heatmaps / f"{Path(id).stem}.png")
+    write_table(sample.predictions, ("id", "prediction", "confidence"), rows)
+    np.savez(sample.embeddings, ids=[row[0] for row in rows], vectors=vectors)
+    return sample
+
+
+def _judge(scene: Scene) -> tuple[str, Box]:
+    """The prediction, and the object that it rests on."""
+    boxes = {thing.name: thing.box for thing in scene.objects if thing.name in FURNITURE}
+    if SPURIOUS in boxes:
+        return PLANT_CLASS, boxes[SPURIOUS]
+    if scene.label == STOVE_CLASS and KITCHEN_CUES.isdisjoint(boxes):
+        return "dining room", boxes["table"]
+    boxes.pop(MISSED, None)
+    return scene.label, max(boxes.values(), key=lambda box: box.area)
