@@ -8,6 +8,7 @@ import environ
 from csp.constants import NONE, SELF
 
 from backend.home import open_home, secret_key
+from discovery.perception import defaults
 
 # Lets annotations such as ModelAdmin[Campaign] be evaluated.
 django_stubs_ext.monkeypatch()
@@ -46,11 +47,12 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 REDIS_URL = env.str("REDIS_URL", "")
 MEDIA_ROOT = HOME / "files"
 
-IMAGE_EMBEDDER = env.str("BLINDSPOTTER_IMAGE_EMBEDDER", "google/siglip-base-patch16-224")
-TEXT_EMBEDDER = env.str("BLINDSPOTTER_TEXT_EMBEDDER", "sentence-transformers/all-MiniLM-L6-v2")
-IMAGE_OPINION = env.str("BLINDSPOTTER_IMAGE_OPINION", "google/siglip-base-patch16-224")
-TEXT_OPINION = env.str("BLINDSPOTTER_TEXT_OPINION", "facebook/bart-large-mnli")
-DETECTOR = env.str("BLINDSPOTTER_DETECTOR", "facebook/detr-resnet-50")
+IMAGE_EMBEDDER = env.str("BLINDSPOTTER_IMAGE_EMBEDDER", defaults.IMAGE_EMBEDDER)
+TEXT_EMBEDDER = env.str("BLINDSPOTTER_TEXT_EMBEDDER", defaults.TEXT_EMBEDDER)
+IMAGE_OPINION = env.str("BLINDSPOTTER_IMAGE_OPINION", defaults.IMAGE_OPINION)
+TEXT_OPINION = env.str("BLINDSPOTTER_TEXT_OPINION", defaults.TEXT_OPINION)
+DETECTOR = env.str("BLINDSPOTTER_DETECTOR", defaults.DETECTOR)
+REGION_NAMER = env.str("BLINDSPOTTER_REGION_NAMER", defaults.REGION_NAMER)
 
 INSTALLED_APPS = [
     "backend.cli",

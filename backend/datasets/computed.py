@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from backend.datasets.models import Computed, Item, Shard
 from backend.datasets.storage import load_array, save_array
@@ -36,11 +37,14 @@ class Computation:
         known = {digest for (digest,) in self._rows([item.digest for item in items], "digest")}
         return list({item.digest: item for item in items if item.digest not in known}.values())
 
-    def store_rows(self, items: Sequence[Item], rows: Floats) -> None:
-        shard = Shard.objects.create(file=save_array(f"computed/{self.key}/shard", rows))
-        self._add(
-            [Computed(digest=item.digest, shard=shard, row=row) for row, item in enumerate(items)]
-        )
+    def fill(self, items: Sequence[Item], compute: Callable[[Sequence[Item]], Floats]) -> None:
+        """Compute and store a row for each of the items that lacks one."""
+        if missing := self.missing(items):
+            file = save_array(f"computed/{self.key}/shard", compute(missing))
+            with transaction.atomic():
+                shard = Shard.objects.create(file=file)
+                rows = enumerate(missing)
+                self._add([Computed(digest=item.digest, shard=shard, row=at) for at, item in rows])
 
     def store_values(self, values: Mapping[str, Any]) -> None:
         self._add([Computed(digest=digest, value=value) for digest, value in values.items()])

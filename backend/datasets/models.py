@@ -2,10 +2,16 @@
 
 import uuid
 
+import numpy as np
 from django.conf import settings
 from django.db import models
+from pydantic import TypeAdapter
+
+from discovery.arrays import Floats
+from discovery.scenes import SceneGraph
 
 NAME_LENGTH = 100
+GRAPH = TypeAdapter(SceneGraph)
 
 
 class Dataset(models.Model):
@@ -29,13 +35,17 @@ class Dataset(models.Model):
     # Class names. Arrays hold positions in this list, which is fixed once the dataset is ready.
     classes = models.JSONField(default=list)
     descriptions = models.JSONField(default=dict)
+    # The `names` and `numbers` of the model or classes file, for later tables that use numbers.
+    numbered_classes = models.JSONField(default=dict)
     # The model that embeds the items; empty when embeddings were supplied.
     embedder = models.CharField(max_length=500, blank=True)
     # Names in storage. `groups` gives each item the position of its first byte-identical twin.
     embeddings = models.CharField(max_length=200, blank=True)
     groups = models.CharField(max_length=200, blank=True)
     has_boxes = models.BooleanField(default=False)
-    # What the importer wants the researcher to know, such as files that it skipped.
+    # Files of the source that did not become items, each with the cause.
+    skipped = models.JSONField(default=dict)
+    # What the importer wants the researcher to know.
     notices = models.JSONField(default=list)
     created_at = models.DateTimeField("imported", auto_now_add=True)
 
@@ -54,6 +64,9 @@ class Dataset(models.Model):
         """Everything stored for the dataset and its campaigns lies below this."""
         return f"datasets/{self.token.hex}"
 
+    def span(self, first: int, count: int) -> "models.QuerySet[Item]":
+        return self.items.filter(position__range=(first, first + count - 1)).order_by("position")
+
     def picture_name(self, digest: str) -> str:
         return f"{self.folder}/pictures/{digest[:2]}/{digest}"
 
@@ -68,6 +81,7 @@ class Item(models.Model):
     text = models.TextField(blank=True)
     width = models.PositiveIntegerField(default=0)
     height = models.PositiveIntegerField(default=0)
+    orientation = models.PositiveSmallIntegerField(default=1)
     # The true class, where the researcher supplied it.
     label = models.TextField(blank=True)
     # An imported discovery.scenes.SceneGraph.
@@ -83,6 +97,10 @@ class Item(models.Model):
             )
         ]
 
+    @property
+    def graph(self) -> SceneGraph | None:
+        return None if self.boxes is None else GRAPH.validate_python(self.boxes)
+
 
 class Classifier(models.Model):
     """The model under audit, and what it predicts for a dataset's items."""
@@ -94,7 +112,7 @@ class Classifier(models.Model):
     stored_folder = models.CharField(max_length=200, blank=True)
     # Tells this very model from any other, in the keys of computed results.
     fingerprint = models.CharField(max_length=64, blank=True)
-    # For each of the model's outputs, its position in the dataset's classes.
+    # For each of the model's outputs in order, the dataset's name for that class.
     outputs = models.JSONField(default=list)
     # Names in storage. `probabilities` is empty when only the confidences are known.
     predicted = models.CharField(max_length=200, blank=True)
@@ -108,6 +126,13 @@ class Classifier(models.Model):
     @property
     def runnable(self) -> bool:
         return bool(self.reference or self.stored_folder)
+
+    def in_class_order(self, outputs: Floats) -> Floats:
+        """The model's probabilities, with a column for each of the dataset's classes."""
+        classes = self.dataset.classes
+        probabilities = np.zeros((len(outputs), len(classes)), dtype=np.float32)
+        probabilities[:, [classes.index(name) for name in self.outputs]] = outputs
+        return probabilities
 
     def heat_map_name(self, position: int, method: str = "imported") -> str:
         return f"{self.dataset.folder}/heat-maps/{self.pk}/{method}/{position}.png"

@@ -1,6 +1,9 @@
 """The Celery application. It has one task, whose message carries only a job's id."""
 
+import warnings
+
 from celery import Celery
+from celery.exceptions import SecurityWarning
 from django.conf import settings
 from django.db import close_old_connections
 from django.utils import timezone
@@ -39,6 +42,8 @@ def work(queue: str) -> None:
         state = {"queue": queue, "heartbeat_at": timezone.now()}
         Worker.objects.update_or_create(name=name, defaults=state)
 
+    # Celery warns root about pickled messages, which it does not accept here.
+    warnings.simplefilter("ignore", SecurityWarning)
     report()
     try:
         with beating(report):

@@ -11,7 +11,7 @@ from kombu import Connection
 from kombu.transport import TRANSPORT_ALIASES, sqlalchemy
 from sqlalchemy import text
 
-from backend.jobs.models import Queue
+from backend.jobs.models import WORKER_QUEUES
 
 TRANSPORT_ALIASES["embedded"] = f"{__name__}:Transport"
 
@@ -52,7 +52,7 @@ def reset(home: Path) -> None:
         database.execute("PRAGMA journal_mode=WAL")
     # Workers that start together would race to create the tables and the queues.
     with Connection(url(home)) as connection:
-        for queue in Queue.values:
+        for queue in WORKER_QUEUES:
             connection.default_channel.queue_declare(queue)
 
 

@@ -6,10 +6,15 @@ from django.utils import timezone
 
 
 class Queue(models.TextChoices):
-    """Two, so that an hour of inference never delays the next question."""
+    """Workers serve two queues, so that an hour of inference never delays the next question."""
 
     LIGHT = "light"
     MODEL = "model"
+    # Run by the command that waits for it, since it reads files that only that command can see.
+    COMMAND = "command"
+
+
+WORKER_QUEUES = (Queue.LIGHT.value, Queue.MODEL.value)
 
 
 class Job(models.Model):
@@ -29,6 +34,7 @@ class Job(models.Model):
     title = models.CharField(max_length=80)
     # The job's share of the progress shown under its title, usually in items.
     size = models.PositiveIntegerField(default=1)
+    reached = models.PositiveIntegerField(default=0)
 
     state = models.CharField(max_length=8, choices=State, default=State.WAITING)
     attempt = models.PositiveIntegerField(default=0)

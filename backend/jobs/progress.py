@@ -1,7 +1,7 @@
 """How the jobs of a topic stand, and waiting for them from a command."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -36,11 +36,10 @@ def unfinished(topics: Sequence[str]) -> list[Progress]:
         jobs.filter(title__in=jobs.exclude(done).values("title"))
         .values("title")
         .annotate(
-            done=Sum("size", filter=done, default=0),
+            done=Sum("reached"),
             total=Sum("size"),
             reason=Max("failure", filter=failed),
             began=Min("started_at"),
-            reached=Max("ended_at", filter=done),
             first=Min("pk"),
         )
         .order_by("first")
@@ -51,7 +50,7 @@ def unfinished(topics: Sequence[str]) -> list[Progress]:
             row["done"],
             row["total"],
             row["reason"] or "",
-            (row["reached"] - row["began"]) * (row["total"] / row["done"] - 1)
+            (timezone.now() - row["began"]) * (row["total"] / row["done"] - 1)
             if row["done"]
             else None,
         )
@@ -74,11 +73,10 @@ def cancel(topic: str) -> None:
     Job.objects.filter(topic=topic).delete()
 
 
-def wait_for(topics: Sequence[str], show: Callable[[Job], None] | None = None) -> None:
+def wait_for(topics: Sequence[str]) -> None:
     """Return once the topics have no job left, running those for which no worker is up.
 
-    Jobs that were put off until later on purpose are not waited for. `show` is told which job
-    is next.
+    Jobs that were put off until later on purpose are not waited for.
     """
     ours = Job.objects.filter(topic__in=topics)
     live = ours.filter(state__in=[Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED])
@@ -90,8 +88,6 @@ def wait_for(topics: Sequence[str], show: Callable[[Job], None] | None = None) -
             return
         if job.state == Job.State.FAILED:
             raise InputError(f"{job.title} failed: {job.failure}")
-        if show:
-            show(job)
         if job.state == Job.State.RUNNING:
             requeue_abandoned()
         if job.queue in staffed_queues() or not run(job.pk):

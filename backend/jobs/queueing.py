@@ -16,8 +16,6 @@ from backend.jobs.models import Job, Queue
 
 logger = logging.getLogger(__name__)
 
-Argument = int | str | bool | list[int] | list[str] | None
-
 
 @dataclass(frozen=True)
 class JobKind:
@@ -31,9 +29,9 @@ class JobKind:
     queue: Queue = Queue.LIGHT
 
     def enqueue(
-        self, topic: str, *, size: int = 1, delay: timedelta = timedelta(), **arguments: Argument
+        self, topic: str, *, size: int = 1, delay: timedelta = timedelta(), **arguments: object
     ) -> None:
-        """Queue a job, unless an equal one is still waiting. It is sent on commit."""
+        """Queue a job, unless an equal one is still waiting. Arguments must fit JSON."""
         key = hashlib.sha256(json.dumps([self.handler, arguments], sort_keys=True).encode())
         job = Job(
             handler=self.handler,

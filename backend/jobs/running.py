@@ -46,8 +46,14 @@ class Claim:
                 raise ClaimLost
             yield
 
+    def report(self, reached: int, size: int) -> None:
+        """Show how far a long job has come."""
+        if not self.row.update(reached=reached, size=size):
+            raise ClaimLost
+
     def finish(self) -> bool:
-        return bool(self.row.update(state=Job.State.DONE, failure="", ended_at=timezone.now()))
+        ended = {"reached": F("size"), "failure": "", "ended_at": timezone.now()}
+        return bool(self.row.update(state=Job.State.DONE, **ended))
 
     def fail(self, failure: str) -> None:
         self.row.update(state=Job.State.FAILED, failure=failure, ended_at=timezone.now())

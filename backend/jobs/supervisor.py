@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from backend.jobs import embedded
 from backend.jobs.heartbeat import process_name
-from backend.jobs.models import Queue
+from backend.jobs.models import WORKER_QUEUES
 from backend.jobs.sweeper import SWEEP_SECONDS, retire, sweep
 from discovery.errors import InputError
 
@@ -86,7 +86,7 @@ def serve(host: str, port: int, on_ready: Callable[[], None]) -> None:
         embedded.reset(settings.HOME)
     children = [
         Child("web", "--host", host, "--port", str(port), BLINDSPOTTER_HOSTS=_host_names(host)),
-        *(Child("worker", queue) for queue in Queue.values),
+        *(Child("worker", queue) for queue in WORKER_QUEUES),
     ]
     try:
         ready = False

@@ -21,7 +21,8 @@ class Migration(migrations.Migration):
                 (
                     "queue",
                     models.CharField(
-                        choices=[("light", "Light"), ("model", "Model")], max_length=8
+                        choices=[("light", "Light"), ("model", "Model"), ("command", "Command")],
+                        max_length=8,
                     ),
                 ),
                 ("heartbeat_at", models.DateTimeField()),
@@ -42,12 +43,14 @@ class Migration(migrations.Migration):
                 (
                     "queue",
                     models.CharField(
-                        choices=[("light", "Light"), ("model", "Model")], max_length=8
+                        choices=[("light", "Light"), ("model", "Model"), ("command", "Command")],
+                        max_length=8,
                     ),
                 ),
                 ("topic", models.CharField(max_length=40)),
                 ("title", models.CharField(max_length=80)),
                 ("size", models.PositiveIntegerField(default=1)),
+                ("reached", models.PositiveIntegerField(default=0)),
                 (
                     "state",
                     models.CharField(

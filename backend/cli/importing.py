@@ -1,0 +1,94 @@
+"""The import options, and importing from the command line."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from backend.accounts.access import researcher
+from backend.cli.waiting import showing_progress
+from backend.datasets.importing.request import ImportFiles, new_dataset, start_import
+from backend.datasets.models import Dataset
+from backend.datasets.removal import discard
+from backend.jobs.progress import wait_for
+from discovery.errors import InputError
+
+FILES = {
+    "predictions": "a table of id, prediction and confidence, or of id and a probability a class",
+    "labels": "a table of id and label: true classes that are already known",
+    "embeddings": "an .npz with ids and vectors, or a table of id and numbers",
+    "boxes": "objects in COCO format, used in place of the detector's",
+    "heatmaps": "a folder of grey heat maps, named as the items",
+    "classes": "a table of name and description",
+}
+SKIPPED_SHOWN = 20
+
+
+def add_import_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="SOURCE", help="a folder or ZIP of images, or a table of id and text"
+    )
+    parser.add_argument(
+        "--model", metavar="REF", help="a Hugging Face name, a folder, or path/file.py:function"
+    )
+    for name, about in FILES.items():
+        parser.add_argument(
+            f"--{name}", metavar="DIR" if name == "heatmaps" else "FILE", help=about
+        )
+
+
+def files_from(options: Mapping[str, Any]) -> ImportFiles:
+    paths = {name: _absolute(options[name]) for name in ("source", *FILES) if options.get(name)}
+    return ImportFiles(**paths, model=model_reference(options.get("model") or ""), uploaded=False)
+
+
+def model_reference(model: str) -> str:
+    """A folder or a function's file made absolute, since a worker starts elsewhere."""
+    script, _, function = model.rpartition(":")
+    if script.endswith(".py"):
+        return f"{_absolute(script)}:{function}"
+    looks_like_path = model.startswith(("/", ".", "~")) or model.count("/") > 1
+    return _absolute(model) if model and (looks_like_path or Path(model).exists()) else model
+
+
+def import_dataset(name: str, files: ImportFiles) -> Dataset:
+    """Import and prepare a dataset, or leave nothing of it."""
+    dataset = new_dataset(researcher(), name)
+    try:
+        start_import(dataset, files)
+        with showing_progress([dataset.topic]):
+            wait_for([dataset.topic])
+    except BaseException:
+        discard(dataset)
+        raise
+    dataset.refresh_from_db()
+    skipped = [f"Skipped {key}: {cause}." for key, cause in dataset.skipped.items()]
+    if len(skipped) > SKIPPED_SHOWN:
+        more = len(skipped) - SKIPPED_SHOWN
+        skipped[SKIPPED_SHOWN:] = [f"Skipped {more:,} more files; the admin lists them all."]
+    for notice in [*skipped, *dataset.notices]:
+        print(notice, file=sys.stderr)
+    print(
+        f"Imported {dataset.name}: {dataset.size:,} {dataset.kind}, {len(dataset.classes)} classes."
+    )
+    return dataset
+
+
+def named_dataset(name: str) -> Dataset:
+    """The home owner's dataset of that name, or else another researcher's."""
+    named = Dataset.objects.filter(name=name.strip())
+    dataset = named.filter(owner=researcher()).first() or named.order_by("pk").first()
+    if dataset is None:
+        raise InputError(f"There is no dataset named {name!r}. `blindspotter list` shows them.")
+    with showing_progress([dataset.topic]):
+        wait_for([dataset.topic])
+    dataset.refresh_from_db()
+    return dataset
+
+
+def _absolute(name: str) -> str:
+    path = Path(name).expanduser()
+    if not path.exists():
+        raise InputError(f"{name} does not exist.")
+    return str(path.absolute())

@@ -1,0 +1,89 @@
+"""Has the models embed and classify a dataset, in chunks that many workers can share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from backend.datasets import storage
+from backend.datasets.computed import Computation
+from backend.datasets.models import Classifier, Dataset
+from backend.jobs.models import Job, Queue
+from backend.jobs.queueing import JobKind
+from backend.jobs.running import Claim
+from discovery.arrays import Floats, Ints
+
+EMBED = JobKind("backend.datasets.model_jobs.embed", "Embedding the items", Queue.MODEL)
+CLASSIFY = JobKind("backend.datasets.model_jobs.predict", "Running the classifier", Queue.MODEL)
+ASSEMBLE = JobKind(f"{__name__}.assemble", "Assembling the dataset", Queue.MODEL)
+
+# Some seconds of work each: that is what a dying worker loses, and how long others' jobs wait.
+CHUNK = {Dataset.Kind.IMAGES.value: 128, Dataset.Kind.TEXTS.value: 512}
+ASSEMBLED_AT_ONCE = 16_384
+
+
+def embedding_of(dataset: Dataset) -> Computation:
+    return Computation.of("embedding", dataset.embedder)
+
+
+def classification_by(classifier: Classifier) -> Computation:
+    return Computation.of("classification", classifier.fingerprint)
+
+
+def start(dataset: Dataset, classifier: Classifier) -> None:
+    if not classifier.predicted:
+        _enqueue_chunks(CLASSIFY, dataset, classifier=classifier.pk)
+    if not dataset.embeddings:
+        _enqueue_chunks(EMBED, dataset, dataset=dataset.pk)
+    assemble_soon(dataset)
+
+
+def assemble_soon(dataset: Dataset) -> None:
+    ASSEMBLE.enqueue(dataset.topic, dataset=dataset.pk)
+
+
+def assemble(claim: Claim, *, dataset: int) -> None:
+    """Once the last chunk is in, gather the results into the dataset's arrays."""
+    found = Dataset.objects.get(pk=dataset)
+    chunks = Job.objects.filter(topic=found.topic, handler__in=[EMBED.handler, CLASSIFY.handler])
+    if chunks.exclude(state=Job.State.DONE).exists():
+        return
+    if not found.embeddings:
+        blocks = _blocks(found, embedding_of(found))
+        found.embeddings = storage.save_blocks(f"{found.folder}/embeddings", blocks, found.size)
+    unscored = list(found.classifiers.filter(predicted=""))
+    for classifier in unscored:
+        outputs = np.concatenate(list(_blocks(found, classification_by(classifier))))
+        probabilities = classifier.in_class_order(outputs)
+        predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
+        store_predictions(classifier, predicted, confidence, probabilities)
+    with claim.finishing():
+        for classifier in unscored:
+            classifier.save()
+        found.state = Dataset.State.READY
+        found.save(update_fields=["embeddings", "state"])
+        storage.remove_folder(f"{found.folder}/uploads")
+
+
+def store_predictions(
+    classifier: Classifier, predicted: Ints, confidence: Floats, probabilities: Floats | None
+) -> None:
+    folder = classifier.dataset.folder
+    classifier.predicted = storage.save_array(f"{folder}/predicted", predicted)
+    classifier.confidence = storage.save_array(f"{folder}/confidence", confidence.astype(float))
+    if probabilities is not None:
+        classifier.probabilities = storage.save_array(f"{folder}/probabilities", probabilities)
+
+
+def _enqueue_chunks(kind: JobKind, of: Dataset, **arguments: int) -> None:
+    for first in range(0, of.size, CHUNK[of.kind]):
+        count = min(CHUNK[of.kind], of.size - first)
+        kind.enqueue(of.topic, size=count, first=first, count=count, **arguments)
+
+
+def _blocks(dataset: Dataset, computation: Computation) -> Iterator[Floats]:
+    for first in range(0, dataset.size, ASSEMBLED_AT_ONCE):
+        items = dataset.span(first, ASSEMBLED_AT_ONCE)
+        rows = computation.rows(list(items.values_list("digest", flat=True)))
+        if rows is None or np.isnan(rows).any():
+            raise RuntimeError(f"A model gave no result for some items from {first} on.")
+        yield rows

@@ -1,0 +1,57 @@
+"""Asking for an import."""
+
+from dataclasses import asdict, dataclass
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+
+from backend.datasets.models import NAME_LENGTH, Dataset
+from backend.datasets.removal import discard
+from backend.jobs.heartbeat import alive_since
+from backend.jobs.models import Job, Queue
+from backend.jobs.queueing import JobKind
+from discovery.errors import InputError
+
+_HANDLER = "backend.datasets.importing.reading.read"
+READ_HERE = JobKind(_HANDLER, "Reading the files", Queue.COMMAND)
+READ_UPLOADS = JobKind(_HANDLER, "Reading the files", Queue.MODEL)
+
+
+@dataclass(frozen=True)
+class ImportFiles:
+    """Absolute paths on this machine or, if `uploaded`, names in storage. Empty means not given."""
+
+    source: str
+    predictions: str = ""
+    # May also be a hub name or, unless `uploaded`, `file.py:function`.
+    model: str = ""
+    labels: str = ""
+    embeddings: str = ""
+    boxes: str = ""
+    heatmaps: str = ""
+    classes: str = ""
+    uploaded: bool = False
+
+
+def new_dataset(owner: User, name: str) -> Dataset:
+    """An empty dataset. It takes the place of one whose import failed or was interrupted."""
+    name = name.strip()
+    if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
+        raise InputError(f"A dataset's name must be 1 to {NAME_LENGTH} printable characters.")
+    for earlier in owner.datasets.filter(name=name).exclude(state=Dataset.State.READY):
+        jobs = Job.objects.filter(topic=earlier.topic, state=Job.State.RUNNING)
+        if not jobs.filter(heartbeat_at__gt=alive_since()).exists():
+            discard(earlier)
+    try:
+        with transaction.atomic():
+            return Dataset.objects.create(owner=owner, name=name)
+    except IntegrityError:
+        raise InputError(
+            f"There is already a dataset named {name!r}. "
+            "Choose another name, or delete that one in the admin."
+        ) from None
+
+
+def start_import(dataset: Dataset, files: ImportFiles) -> None:
+    kind = READ_UPLOADS if files.uploaded else READ_HERE
+    kind.enqueue(dataset.topic, dataset=dataset.pk, files=asdict(files))
