@@ -1,4 +1,8 @@
-"""The classifier under audit, whatever it was built with: its classes and their probabilities."""
+"""The classifier under audit, whatever it was built with: its classes and their probabilities.
+
+These are computed in float32. In bfloat16, one prediction in sixty changed on a test model, and
+an audit would blame the classifier for errors that it never makes.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -125,7 +129,7 @@ def load_classifier(model: str) -> Classifier:
     if is_transformers(model):
         return _from_transformers(model)
     config = read_config(model)
-    runner = ImageNetwork(*named_network(model), _logits)
+    runner = ImageNetwork(*named_network(model), _logits, exact=True)
     names = config.get("label_names") or config.get("classes") or _imagenet_names(config)
     return Classifier(model, runner, _distinct(names))
 
@@ -140,18 +144,18 @@ def _from_script(model: str, built: Any) -> Classifier:
         output = _output(built.cpu().float().eval(), preprocessing.example)
     ends_in_softmax = bool(output.min() >= 0 and (output.sum() - 1).abs() < 1e-4)
     read = _log_probabilities if ends_in_softmax else _logits
-    return Classifier(model, ImageNetwork(built, preprocessing, read), names)
+    return Classifier(model, ImageNetwork(built, preprocessing, read, exact=True), names)
 
 
 def _from_transformers(model: str) -> Classifier:
     runner: ImageNetwork | TextNetwork
     if (model_folder(model) / "preprocessor_config.json").is_file():
         network = pretrained(transformers.AutoModelForImageClassification, model, "classify images")
-        runner = ImageNetwork(network, Preprocessing.of_transformers(model), _logits)
+        runner = ImageNetwork(network, Preprocessing.of_transformers(model), _logits, exact=True)
     else:
         network = pretrained(transformers.AutoModelForSequenceClassification, model, "classify")
         runner = TextNetwork(
-            model, network, lambda module, tokens: _paired(module(**tokens).logits)
+            model, network, lambda module, tokens: _paired(module(**tokens).logits), exact=True
         )
     names = [name for _, name in sorted(network.config.id2label.items())]
     return Classifier(model, runner, () if names[0] == "LABEL_0" else _distinct(names))

@@ -24,8 +24,10 @@ def precision() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def reduced_precision() -> torch.autocast:
-    return torch.autocast(device().type, torch.bfloat16, enabled=precision() == torch.bfloat16)
+def arithmetic(exact: bool) -> torch.autocast:
+    """The context to run a network in: float32 if `exact`, else the fastest precision."""
+    reduced = not exact and precision() == torch.bfloat16
+    return torch.autocast(device().type, torch.bfloat16, enabled=reduced)
 
 
 def batch_size(on_cpu: int) -> int:

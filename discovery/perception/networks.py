@@ -26,23 +26,28 @@ LONGEST_TEXT = 512
 
 
 class ImageNetwork:
-    """`read` runs a module on a batch of pixels, and picks the wanted tensor from its output."""
+    """`read` runs a module on a batch of pixels, and picks the wanted tensor from its output.
+
+    With `exact`, `run` keeps to float32.
+    """
 
     def __init__(
         self,
         module: nn.Module,
         preprocessing: Preprocessing,
         read: Callable[[Any, Tensor], Tensor],
+        exact: bool = False,
     ) -> None:
         example = preprocessing.example
         self.preprocessing = preprocessing
-        self.module = tuned(module, lambda network: read(network, example))
+        self.module = tuned(module, lambda network: read(network, example), exact)
         self.batch_size = hardware.batch_size(max(BATCH_PIXELS // example[0, 0].numel(), 1))
         self._read = read
+        self._exact = exact
 
-    def __call__(self, pixels: Tensor) -> Tensor:
+    def __call__(self, pixels: Tensor, exact: bool = False) -> Tensor:
         pixels = pixels.to(hardware.device(), memory_format=torch.channels_last)
-        with hardware.reduced_precision():
+        with hardware.arithmetic(exact):
             return self._read(self.module, pixels).float()
 
     def run(self, images: Sequence[bytes]) -> Floats:
@@ -57,7 +62,7 @@ class ImageNetwork:
         # Padding unlike shapes into one batch would make a result depend on its neighbours.
         for _, alike in groupby(inputs, key=lambda pixels: pixels.shape):
             with torch.inference_mode():
-                rows = self(torch.stack(list(alike))).cpu().numpy()
+                rows = self(torch.stack(list(alike)), self._exact).cpu().numpy()
             yield from rows
 
 
@@ -74,6 +79,7 @@ class TextNetwork:
         read: Callable[[Any, Tokens], Tensor],
         longest: int | None = None,
         fixed_length: bool = False,
+        exact: bool = False,
     ) -> None:
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(
             model_folder(model), trust_remote_code=False
@@ -89,8 +95,9 @@ class TextNetwork:
         )
         self._padding = "max_length" if fixed_length else "longest"
         self._read = read
+        self._exact = exact
         example = self._tokens([("An example.",)])
-        self.module = tuned(module, lambda network: read(network, example))
+        self.module = tuned(module, lambda network: read(network, example), exact)
 
     def run(self, texts: Sequence[str]) -> Floats:
         return self.run_segments([(text,) for text in texts])
@@ -119,5 +126,5 @@ class TextNetwork:
 
     def _rows(self, inputs: list[tuple[str, ...]]) -> Floats:
         tokens = {name: ids.to(hardware.device()) for name, ids in self._tokens(inputs).items()}
-        with torch.inference_mode(), hardware.reduced_precision():
+        with torch.inference_mode(), hardware.arithmetic(self._exact):
             return self._read(self.module, tokens).float().cpu().numpy()

@@ -39,27 +39,23 @@ class FullPrecision(nn.Module):
         return exact
 
 
-def tuned(network: nn.Module, probe: Probe | None = None) -> nn.Module:
-    """The network frozen, on the device, and ready to run under `hardware.reduced_precision`.
+def tuned(network: nn.Module, probe: Probe, exact: bool) -> nn.Module:
+    """The network frozen, its batch norms folded away, on the device, for `hardware.arithmetic`.
 
-    `probe` runs a network on a small example. With it, batch norms are folded into the
-    convolutions before them, and the last linear layer stays in full precision.
+    `probe` runs a network on a small example. Unless `exact`, the weights are rounded too.
     """
     network = network.cpu().float().eval().requires_grad_(False)
-    exact = None
-    if probe:
-        calls, expected = _trace(network, probe)
-        network = _with_folded_norms(network, calls, probe, expected)
-        last = [call for call in calls if isinstance(call.layer, nn.Linear | nn.Conv2d)][-1:]
-        if last and isinstance(last[0].layer, nn.Linear):
-            exact = network.get_submodule(last[0].name)
-            network.set_submodule(last[0].name, FullPrecision(exact))
-    for layer in network.modules():
+    calls, expected = _trace(network, probe)
+    network = _with_folded_norms(network, calls, probe, expected)
+    weighted = [call.name for call in calls if type(call.layer) in (nn.Linear, nn.Conv2d)]
+    if weighted and isinstance(last := network.get_submodule(weighted[-1]), nn.Linear):
+        network.set_submodule(weighted.pop(), FullPrecision(last))
+    for name in weighted:
+        layer = network.get_submodule(name)
         # Autocast would otherwise convert these weights again for every batch.
-        if type(layer) is nn.Conv2d:
-            layer.to(dtype=hardware.precision(), memory_format=torch.channels_last)  # type: ignore[call-overload]
-        elif type(layer) is nn.Linear and layer is not exact:
-            layer.to(hardware.precision())
+        layer.to(torch.float32 if exact else hardware.precision())
+        if isinstance(layer, nn.Conv2d):
+            layer.weight.data = layer.weight.to(memory_format=torch.channels_last)
     return network.to(hardware.device())
 
 
