@@ -1,0 +1,1 @@
+"""The participant's side: entry, consent, questions, slots, answers, quality and pay."""

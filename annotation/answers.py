@@ -1,0 +1,117 @@
+"""What a participant does with a question: draft, answer, undo, or report it.
+
+Each of these can be repeated without harm, since a browser retries whatever it is unsure of.
+"""
+
+import json
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation import settling
+from annotation.errors import InvalidAnswer, Refused
+from annotation.leases import expiry, given_question
+from annotation.models import Answer, Participant, Problem, Slot, Step, Task
+from annotation.signals import announce
+from annotation.tasks import RULES
+
+LONGEST_DRAFT = 100_000
+LONGEST_REMARK = 2_000
+# Reporting skips a question, so without a limit it would be a way to leaf through the dataset.
+MOST_REPORTS = 10
+
+
+def submit(participant: Participant, token: str, body: object) -> None:
+    """Stores and credits an answer, even a late one. A second one to a question is ignored."""
+    with transaction.atomic():
+        participant.lock()
+        question = given_question(participant, token, lock=True)
+        cleaned = RULES[question.task].clean(participant.crowd, body)
+        slot = Slot.objects.only("state", "leased_at").get(
+            question=question, participant=participant
+        )
+        if slot.state == Slot.State.ANSWERED:
+            return
+        slot.state, slot.draft = Slot.State.ANSWERED, None
+        slot.save(update_fields=["state", "draft"])
+
+        now = timezone.now()
+        # A question that was loaded ahead came on screen when the one before it was answered.
+        shown = max(slot.leased_at or now, participant.active_at)
+        seconds = (now - shown).total_seconds()
+        Answer.objects.create(
+            question=question, participant=participant, body=cleaned, seconds=seconds, given_at=now
+        )
+        participant.done += question.task == participant.task
+        participant.active_at = now
+        participant.save(update_fields=["done", "active_at"])
+        news = settling.resettle(participant.crowd, question)
+    if news:
+        announce(participant.crowd_id)
+
+
+@transaction.atomic
+def save_draft(participant: Participant, token: str, draft: object, revision: int) -> None:
+    """Keeps unfinished work and renews its lease. Older revisions and late drafts are ignored."""
+    try:
+        encoded = json.dumps(draft, allow_nan=False, ensure_ascii=False).encode()
+    except ValueError:
+        raise InvalidAnswer("draft", "holds a number or a character that cannot be kept") from None
+    if len(encoded) > LONGEST_DRAFT or rb"\u0000" in encoded:
+        raise InvalidAnswer("draft", f"is over {LONGEST_DRAFT:,} bytes, or holds a NUL")
+    if not 0 <= revision < 2**63:
+        raise InvalidAnswer("revision", "must be a whole number from 0")
+    participant.lock()
+    participant.slots.filter(
+        question=given_question(participant, token),
+        state__in=[Slot.State.LEASED, Slot.State.LAPSED],
+        draft_revision__lt=revision,
+    ).update(draft=draft, draft_revision=revision, expires_at=expiry(participant))
+
+
+def undo(participant: Participant, token: str) -> None:
+    """Takes back the participant's last oracle answer, and hands them that question again."""
+    with transaction.atomic():
+        participant.lock()
+        question = given_question(participant, token, lock=True)
+        answer = participant.answers.filter(question=question).first()
+        if answer is None:
+            return
+        if (
+            participant.step != Step.QUESTIONS
+            or not participant.done
+            or {question.task, participant.task} != {Task.ORACLE}
+            or participant.answers.filter(pk__gt=answer.pk).exists()
+        ):
+            raise Refused("Only your last answer can be undone.")
+        answer.delete()
+        participant.slots.filter(question=question).update(
+            state=Slot.State.LEASED, expires_at=expiry(participant)
+        )
+        participant.done -= 1
+        participant.save(update_fields=["done"])
+        news = settling.resettle(participant.crowd, question)
+    if news:
+        announce(participant.crowd_id)
+
+
+def report_problem(participant: Participant, token: str, text: str) -> None:
+    """Tells the researcher, and passes the question on to someone else."""
+    with transaction.atomic():
+        participant.lock()
+        question = given_question(participant, token, lock=True)
+        _, is_new = Problem.objects.get_or_create(
+            question=question, participant=participant, defaults={"text": remark(text)}
+        )
+        if is_new and participant.problems.count() > MOST_REPORTS:
+            raise Refused("You have reported many items. Please tell us more in the final comment.")
+        unanswered = participant.slots.filter(question=question).exclude(state=Slot.State.ANSWERED)
+        unanswered.update(state=Slot.State.SKIPPED, draft=None)
+        news = settling.resettle(participant.crowd, question)
+    if news:
+        announce(participant.crowd_id)
+
+
+def remark(text: str) -> str:
+    """Free text from a participant, in a form that both databases can store."""
+    return text.replace("\0", "").encode(errors="replace").decode().strip()[:LONGEST_REMARK]

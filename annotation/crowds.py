@@ -1,0 +1,60 @@
+"""A crowd's life, as its campaign directs it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotation.models import Crowd, Link, Participant, Step
+
+# Someone who has done nothing for this long has probably left.
+ACTIVE_FOR = timedelta(minutes=5)
+
+
+@transaction.atomic
+def create(
+    title: str,
+    classes: Sequence[str],
+    tasks: Sequence[str],
+    *,
+    descriptions: Mapping[str, str] | None = None,
+    **settings: Any,
+) -> Crowd:
+    """An open crowd with its plain link. `settings` are any other fields of Crowd."""
+    crowd = Crowd.objects.create(
+        title=title,
+        classes=list(classes),
+        descriptions=dict(descriptions or {}),
+        tasks=list(tasks),
+        coming=list(tasks),
+        **settings,
+    )
+    Link.objects.create(crowd=crowd)
+    return crowd
+
+
+def set_state(crowd: Crowd, state: Crowd.State) -> None:
+    """Only an open crowd hands out questions. Answers are accepted in every state."""
+    crowd.state = state
+    crowd.save(update_fields=["state"])
+
+
+def set_coming(crowd: Crowd, tasks: Iterable[str]) -> None:
+    """Says for which tasks a participant with nothing to do should wait for more questions."""
+    crowd.coming = list(tasks)
+    crowd.save(update_fields=["coming"])
+
+
+def active_count(crowd: Crowd, task: str) -> int:
+    """How many people are answering this task, or are about to."""
+    people = crowd.participants.filter(
+        task=task,
+        step__in=[Step.INSTRUCTIONS, Step.PRACTICE, Step.QUESTIONS],
+        standing=Participant.Standing.GOOD,
+    )
+    # A simulation's result must not depend on how fast it runs.
+    if not crowd.simulated:
+        people = people.filter(active_at__gte=timezone.now() - ACTIVE_FOR)
+    return people.count()

@@ -1,0 +1,120 @@
+"""A campaign as its participants meet it, and the links that lead in."""
+
+from __future__ import annotations
+
+import secrets
+from datetime import timedelta
+
+from django.core.validators import MinValueValidator
+from django.db import models
+
+DEFAULT_CONSENT = (
+    "You are invited to help a research study by answering questions about pictures or texts. "
+    "We keep your answers and the time they take under a pseudonym, and may publish them. "
+    "We do not ask who you are. Taking part is voluntary: you can stop at any moment, "
+    "and you can ask the researcher to erase your data."
+)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+def new_code() -> str:
+    return secrets.token_hex(4).upper()
+
+
+class Task(models.TextChoices):
+    ORACLE = "oracle", "Oracle"
+    SHOULD_KNOW = "should_know", "SHOULD-KNOW"
+    REALLY_KNOWS = "really_knows", "REALLY-KNOWS"
+
+
+CONCEPT_TASKS = (Task.SHOULD_KNOW, Task.REALLY_KNOWS)
+
+
+class Crowd(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        FINISHED = "finished"
+
+    title = models.CharField(max_length=200)
+    consent_text = models.TextField(default=DEFAULT_CONSENT)
+    classes = models.JSONField(help_text="Class names, in the order shown.")
+    descriptions = models.JSONField(default=dict, help_text="By class name.")
+    tasks = models.JSONField(help_text="The tasks on offer.")
+    coming = models.JSONField(help_text="The tasks for which more questions will be posed.")
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    simulated = models.BooleanField(default=False)
+
+    oracle_answers = models.PositiveSmallIntegerField(
+        "answers to an oracle question",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1)],
+        help_text="Leave empty to ask another person only while the verdict is in doubt.",
+    )
+    concept_answers = models.PositiveSmallIntegerField(
+        "answers to a concept question", default=2, validators=[MinValueValidator(1)]
+    )
+    oracle_share = models.PositiveIntegerField(
+        "oracle questions for each participant", default=100, validators=[MinValueValidator(1)]
+    )
+    concept_share = models.PositiveIntegerField(
+        "concept questions for each participant", default=8, validators=[MinValueValidator(1)]
+    )
+    oracle_lease = models.DurationField(default=timedelta(minutes=2))
+    concept_lease = models.DurationField(default=timedelta(minutes=15))
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def link(self) -> Link:
+        """The plain link that every crowd starts with."""
+        return self.links.earliest("pk")
+
+    def share(self, task: str) -> int:
+        return self.oracle_share if task == Task.ORACLE else self.concept_share
+
+    def lease_length(self, task: str) -> timedelta:
+        return self.oracle_lease if task == Task.ORACLE else self.concept_lease
+
+
+class Link(models.Model):
+    """A way into a crowd. Whoever has the token may ask to enter."""
+
+    class Platform(models.TextChoices):
+        PLAIN = "link", "Plain link"
+        PROLIFIC = "prolific", "Prolific"
+
+    crowd = models.ForeignKey(Crowd, models.CASCADE, related_name="links")
+    token = models.CharField(max_length=32, unique=True, default=new_token, editable=False)
+    platform = models.CharField(max_length=10, choices=Platform, default=Platform.PLAIN)
+    task = models.CharField(
+        max_length=12,
+        choices=Task,
+        blank=True,
+        help_text="Leave empty to send each person where there is most to do.",
+    )
+    is_open = models.BooleanField("open to new people", default=True)
+    id_parameter = models.CharField(
+        max_length=50,
+        blank=True,
+        help_text="The URL parameter in which a platform sends its id for a person.",
+    )
+    completion_code = models.CharField(
+        max_length=100, blank=True, help_text="Leave empty to give each person their own."
+    )
+    return_url = models.CharField(
+        "return URL",
+        max_length=500,
+        blank=True,
+        help_text="Where people go at the end. {id} and {code} are filled in.",
+    )
+    trusted = models.BooleanField(
+        "only people you trust have this link",
+        default=False,
+        help_text="Lifts the limits on people who share a network address, as in a lab.",
+    )

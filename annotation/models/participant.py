@@ -1,0 +1,93 @@
+"""A person who answers, and how far along the path they are."""
+
+import secrets
+
+from django.db import models
+
+from annotation.models.crowd import Crowd, Link, Task, new_code, new_token
+from discovery.consensus.redundancy import NEWCOMER_ACCURACY
+
+
+def new_pseudonym() -> str:
+    return f"p-{secrets.token_hex(4)}"
+
+
+class Step(models.TextChoices):
+    """The path, in order."""
+
+    CONSENT = "consent"
+    INSTRUCTIONS = "instructions"
+    PRACTICE = "practice"
+    QUESTIONS = "questions"
+    COMMENT = "comment"
+    DONE = "done"
+
+
+class Ending(models.TextChoices):
+    COMPLETED = "completed"
+    NO_CONSENT = "no_consent"
+    FAILED_PRACTICE = "failed_practice"
+
+
+class Participant(models.Model):
+    class Standing(models.TextChoices):
+        GOOD = "good", "In good standing"
+        STOPPED = "stopped", "Given no more work"
+        EXCLUDED = "excluded", "Answers excluded"
+
+    crowd = models.ForeignKey(Crowd, models.CASCADE, related_name="participants")
+    link = models.ForeignKey(Link, models.RESTRICT, null=True, related_name="participants")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    pseudonym = models.CharField(max_length=12, default=new_pseudonym)
+    source = models.CharField(max_length=12, help_text="A platform, `api` or `simulated`.")
+    external_id = models.CharField(max_length=200, blank=True, help_text="Personal data.")
+    browser = models.CharField(max_length=64, blank=True, help_text="A keyed hash.")
+    address = models.CharField(
+        max_length=64, blank=True, help_text="A keyed hash, kept only for untrusted links."
+    )
+
+    task = models.CharField(max_length=12, choices=Task)
+    concept_task = models.CharField(
+        max_length=12, choices=Task, blank=True, help_text="The only one that they may ever do."
+    )
+    step = models.CharField(max_length=12, choices=Step, default=Step.CONSENT)
+    practice_tries = models.PositiveSmallIntegerField(default=0)
+    ending = models.CharField(max_length=16, choices=Ending, blank=True)
+    consent_text = models.TextField(blank=True)
+    consented_at = models.DateTimeField(null=True)
+    comment = models.TextField(blank=True)
+    completion_code = models.CharField(max_length=8, default=new_code)
+
+    share = models.PositiveIntegerField()
+    done = models.PositiveIntegerField(default=0, help_text="Answers given towards this share.")
+    turns = models.PositiveIntegerField(default=0, help_text="Leases ever taken.")
+    entered_at = models.DateTimeField(auto_now_add=True)
+    active_at = models.DateTimeField(help_text="When they last took a step or answered.")
+    waiting_since = models.DateTimeField(null=True)
+
+    standing = models.CharField(max_length=10, choices=Standing, default=Standing.GOOD)
+    accuracy = models.FloatField(default=NEWCOMER_ACCURACY, help_text="Estimated, as an oracle.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["crowd", "source", "external_id"],
+                condition=~models.Q(external_id=""),
+                name="one_participant_for_an_id",
+            )
+        ]
+        indexes = [
+            models.Index(fields=["crowd", "browser"]),
+            models.Index(fields=["crowd", "address"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.pseudonym
+
+    def lock(self) -> None:
+        """Reloads this row and its crowd, and holds the row until the transaction ends.
+
+        Locks are always taken in the order participant, question, slot.
+        """
+        rows = Participant.objects.select_related("crowd")
+        self.refresh_from_db(from_queryset=rows.select_for_update(of=["self"], no_key=True))

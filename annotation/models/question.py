@@ -1,0 +1,115 @@
+"""Questions, the slots through which they are handed out, and what people say about them."""
+
+from functools import cached_property
+
+from django.db import models
+from pydantic import TypeAdapter
+
+from annotation.content import Content
+from annotation.models.crowd import Crowd, Task, new_token
+from annotation.models.participant import Participant
+
+CONTENT = TypeAdapter(Content)
+
+
+class Question(models.Model):
+    class Purpose(models.TextChoices):
+        VERDICT = "verdict"
+        GOLD = "gold"
+        ATTENTION = "attention"
+
+    crowd = models.ForeignKey(Crowd, models.CASCADE, related_name="questions", db_index=False)
+    task = models.CharField(max_length=12, choices=Task)
+    purpose = models.CharField(max_length=10, choices=Purpose, default=Purpose.VERDICT)
+    subject = models.BigIntegerField(help_text="The poser's own number for the item.")
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    stored_content = models.JSONField()
+    priority = models.FloatField(default=0, help_text="Highest first.")
+    # Null rather than empty, here and below: any text can name a class.
+    expected = models.TextField(null=True, help_text="Never sent to a browser.")  # noqa: DJ001
+
+    verdict = models.JSONField(null=True, help_text="What the answers so far amount to.")
+    confidence = models.FloatField(default=0)
+    answer_count = models.PositiveIntegerField(default=0, help_text="Those that count.")
+    settled = models.BooleanField(default=False)
+    first_settled_at = models.DateTimeField(null=True)
+    overruled = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["crowd", "purpose", "task", "subject"], name="one_question_for_a_subject"
+            )
+        ]
+
+    @cached_property
+    def content(self) -> Content:
+        return CONTENT.validate_python(self.stored_content)
+
+
+class Slot(models.Model):
+    """One wanted answer. A slot stays with whoever took it, so that a late answer finds its place;
+    when they let go, the question gets a new open slot."""
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        LEASED = "leased"
+        LAPSED = "lapsed"
+        SKIPPED = "skipped"
+        ANSWERED = "answered"
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="slots", db_index=False)
+    # Copied from the question, so that one index yields the next slot.
+    crowd = models.ForeignKey(Crowd, models.CASCADE, related_name="slots", db_index=False)
+    task = models.CharField(max_length=12, choices=Task)
+    subject = models.BigIntegerField()
+    priority = models.FloatField(default=0)
+
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    participant = models.ForeignKey(
+        Participant, models.CASCADE, null=True, related_name="slots", db_index=False
+    )
+    turn = models.PositiveIntegerField(default=0, help_text="Orders one participant's leases.")
+    leased_at = models.DateTimeField(null=True)
+    expires_at = models.DateTimeField(null=True)
+    draft = models.JSONField(null=True)
+    draft_revision = models.BigIntegerField(default=-1)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["question", "participant"], name="one_slot_a_person")
+        ]
+        indexes = [
+            models.Index(
+                fields=["crowd", "task", "-priority", "id"],
+                condition=models.Q(state="open"),
+                name="open_slots",
+            ),
+            models.Index(
+                fields=["crowd", "expires_at"], condition=models.Q(state="leased"), name="leases"
+            ),
+            models.Index(fields=["participant", "state"]),
+            models.Index(fields=["participant", "subject"]),
+        ]
+
+
+class Answer(models.Model):
+    question = models.ForeignKey(Question, models.CASCADE, related_name="answers", db_index=False)
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="answers")
+    body = models.JSONField()
+    seconds = models.FloatField()
+    given_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["question", "participant"], name="one_answer_a_person")
+        ]
+
+
+class Problem(models.Model):
+    """A participant's report that an item cannot be answered."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="problems")
+    participant = models.ForeignKey(Participant, models.CASCADE, related_name="problems")
+    text = models.TextField(blank=True)
+    reported_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,40 @@
+"""What every platform's module provides."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from annotation.errors import Refused
+from annotation.models import Link, Participant
+
+LONGEST_ID = 200
+
+
+@dataclass(frozen=True)
+class Identity:
+    external_id: str = ""
+    # The platform's own id for this visit, once the platform has vouched for it. Such a person
+    # holds a paid place, and may come back in another browser.
+    verified_visit: str = ""
+
+
+@dataclass(frozen=True)
+class Completion:
+    """Either may be empty."""
+
+    code: str
+    url: str
+
+
+class Platform(Protocol):
+    def identify(self, link: Link, parameters: Mapping[str, str]) -> Identity:
+        """Raises Refused or TryAgain. Called outside any transaction."""
+
+    def completion(self, link: Link, participant: Participant) -> Completion: ...
+
+
+def read_id(parameters: Mapping[str, str], name: str) -> str:
+    value = parameters.get(name, "").strip()
+    if not value or len(value) > LONGEST_ID or not value.isprintable():
+        raise Refused(f"This link lacks a valid {name}. Please open it from the study's page.")
+    return value

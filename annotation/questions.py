@@ -1,0 +1,118 @@
+"""Posing questions, and taking back those that nobody has started."""
+
+import random
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from annotation import settling
+from annotation.content import Content
+from annotation.models import Crowd, Question, Slot
+from annotation.models.question import CONTENT
+from annotation.tasks import RULES
+
+# Keeps every query within SQLite's limit on parameters.
+BATCH = 500
+
+
+@dataclass(frozen=True)
+class Posed:
+    """`expected` is the label that may rest on one reliable answer; any other is confirmed.
+
+    Leave it out for a random sample, which checking only the surprises would bias.
+    """
+
+    subject: int
+    content: Content
+    priority: float = 0
+    expected: str | None = None
+
+
+class Progress(StrEnum):
+    WAITING = "waiting"
+    STARTED = "started"
+    SETTLED = "settled"
+
+
+def pose(crowd: Crowd, task: str, posed: Sequence[Posed]) -> None:
+    """Adds questions. One that exists only takes the new priority, and loses `expected` if the
+    new one has none."""
+    for start in range(0, len(posed), BATCH):
+        _pose(crowd, task, {one.subject: one for one in posed[start : start + BATCH]})
+
+
+@transaction.atomic
+def withdraw(crowd: Crowd, task: str, *, keep: Collection[int] = ()) -> list[int]:
+    """Deletes the questions that nobody has started, but for `keep`. Returns their subjects."""
+    waiting = crowd.slots.filter(task=task, state=Slot.State.OPEN).exclude(priority=settling.URGENT)
+    kept = set(keep)
+    ids = [pk for pk, at in waiting.values_list("question", "subject") if at not in kept]
+    withdrawn = []
+    for start in range(0, len(ids), BATCH):
+        batch = settling.locked(Question.objects.filter(pk__in=ids[start : start + BATCH]))
+        subjects = dict(batch.values_list("pk", "subject"))
+        slots = Slot.objects.filter(question__in=list(subjects))
+        settling.still_open(slots)
+        for started in slots.exclude(state=Slot.State.OPEN).values_list("question", flat=True):
+            subjects.pop(started, None)
+        Question.objects.filter(pk__in=subjects).delete()
+        withdrawn += subjects.values()
+    return withdrawn
+
+
+def progress(crowd: Crowd, task: str) -> dict[int, Progress]:
+    """How far each posed subject has come, in the order posed."""
+    taken = Slot.objects.filter(question=OuterRef("pk"), participant__isnull=False)
+    rows = posed_in(crowd, task).order_by("pk").values_list("subject", "settled", Exists(taken))
+    return {
+        subject: Progress.SETTLED if settled else Progress.STARTED if started else Progress.WAITING
+        for subject, settled, started in rows
+    }
+
+
+def posed_in(crowd: Crowd, task: str) -> QuerySet[Question]:
+    """The task's real questions, without those that only test a participant."""
+    return Question.objects.filter(crowd=crowd, purpose=Question.Purpose.VERDICT, task=task)
+
+
+def unsaved(crowd: Crowd, task: str, posed: Posed) -> Question:
+    # The poser lists likely classes first, which would give its own guess away.
+    shortlist = sorted(posed.content.shortlist)
+    random.Random(posed.subject).shuffle(shortlist)
+    content = replace(posed.content, shortlist=tuple(shortlist))
+    return Question(
+        crowd=crowd,
+        task=task,
+        subject=posed.subject,
+        stored_content=CONTENT.dump_python(content, mode="json", exclude_defaults=True),
+        priority=posed.priority,
+        expected=posed.expected,
+    )
+
+
+@transaction.atomic
+def _pose(crowd: Crowd, task: str, posed: dict[int, Posed]) -> None:
+    # Two jobs that pose at once would otherwise both find a question missing.
+    Crowd.objects.select_for_update(no_key=True).values("pk").get(pk=crowd.pk)
+    for question in settling.locked(posed_in(crowd, task).filter(subject__in=posed)):
+        _update(crowd, question, posed.pop(question.subject))
+    created = Question.objects.bulk_create([unsaved(crowd, task, one) for one in posed.values()])
+    Slot.objects.bulk_create(
+        settling.new_slot(question, question.priority)
+        for question in created
+        for _ in range(RULES[task].settle(crowd, question, []).wanted)
+    )
+
+
+def _update(crowd: Crowd, question: Question, posed: Posed) -> None:
+    if question.priority != posed.priority:
+        Question.objects.filter(pk=question.pk).update(priority=posed.priority)
+        waiting = question.slots.filter(state=Slot.State.OPEN).exclude(priority=settling.URGENT)
+        waiting.update(priority=posed.priority)
+    if question.expected is not None and posed.expected is None:
+        question.expected = None
+        question.save(update_fields=["expected"])
+        settling.resettle(crowd, question)

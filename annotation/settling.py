@@ -1,0 +1,83 @@
+"""Keeps a question's verdict and open slots in step with its answers.
+
+The caller holds the question's row lock. Only a holder of that lock adds or removes its slots.
+"""
+
+from collections.abc import Iterable
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotation.models import Answer, Crowd, Participant, Question, Slot
+from annotation.tasks import RULES
+from annotation.tasks.rules import Given, Settlement
+
+# A started question goes before any new one, so that its verdict reaches the search soon.
+URGENT = 1e300
+REPORTS_TO_GIVE_UP = 3
+
+
+def locked(questions: QuerySet[Question]) -> QuerySet[Question]:
+    return questions.select_for_update(of=["self"], no_key=True).order_by("pk")
+
+
+def still_open(slots: QuerySet[Slot]) -> list[int]:
+    """Locks the open ones among these slots, after waiting for anyone who is taking one."""
+    rows = slots.filter(state=Slot.State.OPEN).select_for_update().order_by("pk")
+    return list(rows.values_list("pk", flat=True))
+
+
+def counted_answers() -> QuerySet[Answer]:
+    return Answer.objects.exclude(participant__standing=Participant.Standing.EXCLUDED)
+
+
+def resettle(crowd: Crowd, question: Question) -> bool:
+    """Weighs the question's answers afresh. Returns whether the poser should hear of it."""
+    if question.purpose != Question.Purpose.VERDICT:
+        return False
+    rows = counted_answers().filter(question=question).order_by("pk")
+    answers = [Given(*row) for row in rows.values_list("body", "participant__accuracy")]
+    settlement = RULES[question.task].settle(crowd, question, answers)
+    return apply(crowd, question, settlement, len(answers))
+
+
+def resettle_all(crowd: Crowd, question_ids: Iterable[int]) -> None:
+    for question in locked(Question.objects.filter(pk__in=question_ids)):
+        resettle(crowd, question)
+
+
+def apply(crowd: Crowd, question: Question, settlement: Settlement, answer_count: int) -> bool:
+    """Stores a settlement and opens the slots that it asks for. Returns whether it is news."""
+    states = dict(Slot.objects.filter(question=question).order_by("pk").values_list("pk", "state"))
+    verdict, wanted = settlement.verdict, settlement.wanted
+    if question.overruled:
+        verdict, wanted = question.verdict, 0
+    elif list(states.values()).count(Slot.State.SKIPPED) >= REPORTS_TO_GIVE_UP:
+        verdict, wanted = verdict or RULES[question.task].unanswerable(), 0
+
+    news = (question.settled and question.verdict) != (not wanted and verdict)
+    question.verdict, question.settled, question.answer_count = verdict, not wanted, answer_count
+    question.confidence = 1 if question.overruled else settlement.confidence
+    if question.settled and not question.first_settled_at:
+        question.first_settled_at = timezone.now()
+    question.save(
+        update_fields=["verdict", "confidence", "answer_count", "settled", "first_settled_at"]
+    )
+
+    open_slots = [pk for pk, state in states.items() if state == Slot.State.OPEN]
+    to_open = max(wanted - list(states.values()).count(Slot.State.LEASED), 0)
+    if surplus := open_slots[to_open:]:
+        Slot.objects.filter(pk__in=still_open(Slot.objects.filter(pk__in=surplus))).delete()
+    for _ in range(to_open - len(open_slots)):
+        new_slot(question, URGENT).save()
+    return news
+
+
+def new_slot(question: Question, priority: float) -> Slot:
+    return Slot(
+        question=question,
+        crowd_id=question.crowd_id,
+        task=question.task,
+        subject=question.subject,
+        priority=priority,
+    )

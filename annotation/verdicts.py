@@ -1,0 +1,94 @@
+"""Reading what the crowd has said."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import F, QuerySet
+
+from annotation.models import Answer, Crowd, Participant, Question, Task
+from annotation.questions import posed_in
+from annotation.tasks.concepts import MARKING
+from annotation.tasks.oracle import CANT_TELL
+from annotation.tasks.rules import Json
+from discovery.scenes import Marking
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """On an oracle question. With no label it is "can't tell", or else "none of these"."""
+
+    subject: int
+    label: str | None
+    cant_tell: bool
+    confidence: float
+    answers: int
+    settled: bool
+    overruled: bool
+
+
+@dataclass(frozen=True)
+class RawAnswer:
+    subject: int
+    task: str
+    purpose: str
+    participant: str
+    body: Json
+    seconds: float
+    given_at: datetime
+    excluded: bool
+
+
+def labels(crowd: Crowd, *, provisional: bool = False) -> list[Verdict]:
+    """Oracle verdicts in the order in which they first settled, then any provisional ones."""
+    rows = _with_verdicts(crowd, Task.ORACLE, provisional).values_list(
+        "subject", "verdict", "confidence", "answer_count", "settled", "overruled"
+    )
+    return [
+        Verdict(subject, said.get("label"), said == CANT_TELL, confidence, count, settled, ruled)
+        for subject, said, confidence, count, settled, ruled in rows
+    ]
+
+
+def markings(crowd: Crowd, task: str, *, provisional: bool = False) -> dict[int, Marking]:
+    """A concept task's verdicts by subject. Questions that nobody could answer are left out."""
+    rows = _with_verdicts(crowd, task, provisional).values_list("subject", "verdict")
+    found = {subject: MARKING.validate_python(verdict) for subject, verdict in rows}
+    return {subject: marking for subject, marking in found.items() if marking.people}
+
+
+def answer_count(crowd: Crowd, task: str | None = None) -> int:
+    """Every answer that was worked for, including checks and excluded people's."""
+    answers = Answer.objects.filter(question__crowd=crowd)
+    return (answers.filter(question__task=task) if task else answers).count()
+
+
+def raw_answers(crowd: Crowd) -> Iterator[RawAnswer]:
+    """Every answer under its pseudonym, oldest first, in flat memory.
+
+    An attention check is about no item, and is left out.
+    """
+    rows = (
+        Answer.objects.filter(question__crowd=crowd)
+        .exclude(question__purpose=Question.Purpose.ATTENTION)
+        .order_by("pk")
+        .values_list(
+            "question__subject",
+            "question__task",
+            "question__purpose",
+            "participant__pseudonym",
+            "body",
+            "seconds",
+            "given_at",
+            "participant__standing",
+        )
+    )
+    for row in rows.iterator():
+        yield RawAnswer(*row[:-1], excluded=row[-1] == Participant.Standing.EXCLUDED)
+
+
+def _with_verdicts(crowd: Crowd, task: str, provisional: bool) -> QuerySet[Question]:
+    questions = posed_in(crowd, task).filter(verdict__isnull=False)
+    if not provisional:
+        questions = questions.filter(settled=True)
+    return questions.order_by(F("first_settled_at").asc(nulls_last=True), "pk")

@@ -1,0 +1,1 @@
+"""What many answers settle on: labels, markings, and how well people agree."""

@@ -1,0 +1,145 @@
+import pytest
+
+from annotation import answers, leases, verdicts
+from annotation.errors import InvalidAnswer, Refused
+from annotation.models import Answer, Participant, Task
+
+from .helpers import SINK, answer, make_crowd, person, pose, take
+
+pytestmark = pytest.mark.django_db
+
+ON = {"subject": 0, "predicate": "on", "object": 1, "rating": 3}
+
+
+@pytest.mark.parametrize(
+    ("task", "body", "field"),
+    [
+        (Task.ORACLE, {}, "label"),
+        (Task.ORACLE, [], "answer"),
+        (Task.ORACLE, {"label": "garage"}, "label"),
+        (Task.ORACLE, {"label": "kitchen", "other": "none"}, "label"),
+        (Task.SHOULD_KNOW, {}, "objects"),
+        (Task.SHOULD_KNOW, {"nothing": True}, "nothing"),
+        (Task.REALLY_KNOWS, {}, "objects"),
+        (Task.REALLY_KNOWS, {"objects": [SINK], "nothing": True}, "objects"),
+        (Task.REALLY_KNOWS, {"objects": [SINK | {"rating": 999}]}, "objects.0.rating"),
+        (Task.REALLY_KNOWS, {"objects": [SINK | {"rating": None}]}, "objects.0.rating"),
+        (Task.REALLY_KNOWS, {"objects": [SINK | {"name": " "}]}, "objects.0.name"),
+        (Task.REALLY_KNOWS, {"objects": [SINK | {"name": "a\0b"}]}, "objects.0.name"),
+        (Task.REALLY_KNOWS, {"objects": [SINK | {"reason": "x" * 257}]}, "objects.0.reason"),
+        (
+            Task.REALLY_KNOWS,
+            {"objects": [SINK | {"box": SINK["box"] | {"right": 1.2}}]},
+            "objects.0.box.right",
+        ),
+        (
+            Task.REALLY_KNOWS,
+            {"objects": [SINK | {"box": SINK["box"] | {"right": 0.1}}]},
+            "objects.0.box",
+        ),
+        (Task.REALLY_KNOWS, {"objects": [SINK], "relations": [ON]}, "relations.0.object"),
+    ],
+)
+def test_a_bad_answer_is_refused_by_field(task, body, field):
+    ann = person(make_crowd(1, task), task)
+    with pytest.raises(InvalidAnswer) as refusal:
+        answer(ann, body)
+    assert refusal.value.field == field
+    assert not Answer.objects.exists()
+
+
+def test_an_answer_to_a_question_never_leased_is_refused():
+    crowd = make_crowd(1)
+    token = take(person(crowd)).token
+    with pytest.raises(Refused):
+        answers.submit(person(crowd), token, {"label": "kitchen"})
+
+
+def test_an_older_draft_never_replaces_a_newer_one():
+    ann = person(make_crowd(1, Task.SHOULD_KNOW), Task.SHOULD_KNOW)
+    token = take(ann).token
+    answers.save_draft(ann, token, {"rating": 4}, 2)
+    answers.save_draft(ann, token, {"rating": 5}, 1)
+    assert leases.lease(ann).slots[0].draft == {"rating": 4}
+
+
+def test_undo_takes_back_the_last_answer_and_its_verdict():
+    crowd = make_crowd(3, oracle_answers=1)
+    ann = person(crowd, share=2)
+    first, last = answer(ann, "kitchen"), answer(ann, "office")
+    with pytest.raises(Refused):
+        answers.undo(ann, first.token)
+    answers.undo(ann, last.token)
+    answers.undo(ann, last.token)
+    assert len(verdicts.labels(crowd)) == ann.done == 1
+    assert answer(ann, "bedroom") == last
+    assert [verdict.label for verdict in verdicts.labels(crowd)] == ["kitchen", "bedroom"]
+
+
+def test_a_reported_item_goes_to_others_until_three_have_reported_it():
+    crowd = make_crowd(1)
+    for _ in range(3):
+        assert verdicts.labels(crowd) == []
+        reporter = person(crowd)
+        answers.report_problem(reporter, take(reporter).token, "It does not load")
+        assert take(reporter) is None
+    assert verdicts.labels(crowd)[0].cant_tell
+    assert take(person(crowd)) is None
+
+
+def answers_needed(crowd, said, accuracy=0.95):
+    for count, one in enumerate(said, 1):
+        participant = person(crowd)
+        Participant.objects.update(accuracy=accuracy)
+        answer(participant, one)
+        if verdicts.labels(crowd):
+            return count
+    return None
+
+
+def test_only_the_expected_label_may_rest_on_one_reliable_answer():
+    assert answers_needed(make_crowd(1, expected="kitchen"), ["kitchen"] * 3) == 1
+    assert answers_needed(make_crowd(1, expected="kitchen"), ["kitchen"] * 3, 0.7) == 2
+    assert answers_needed(make_crowd(1, expected="kitchen"), ["office"] * 3, 0.999) == 2
+    assert answers_needed(make_crowd(1), ["kitchen"] * 3, 0.999) == 2
+
+
+def test_a_searched_item_that_joins_the_random_sample_is_confirmed_too():
+    crowd = make_crowd(1, expected="kitchen")
+    answers_needed(crowd, ["kitchen"])
+    pose(crowd, [0])
+    assert verdicts.labels(crowd) == []
+    assert answers_needed(crowd, ["kitchen"]) == 1
+
+
+def test_disagreement_asks_more_people_but_not_for_ever():
+    assert answers_needed(make_crowd(1), ["kitchen", "office", "office", "office"]) == 3
+    assert answers_needed(make_crowd(1), ["kitchen", "office"] * 5, 0.7) == 7
+
+
+@pytest.mark.parametrize(("other", "cant_tell"), [("none", False), ("cant_tell", True)])
+def test_verdicts_without_a_class_are_told_apart(other, cant_tell):
+    crowd = make_crowd(1)
+    assert answers_needed(crowd, [{"other": other}] * 3) == 2
+    [verdict] = verdicts.labels(crowd)
+    assert (verdict.label, verdict.cant_tell) == (None, cant_tell)
+
+
+def test_concept_answers_settle_into_one_marking():
+    task = Task.REALLY_KNOWS
+    crowd = make_crowd(1, task)
+    answer(person(crowd, task), {"objects": [SINK]})
+    assert verdicts.markings(crowd, task) == {}
+    assert verdicts.markings(crowd, task, provisional=True)[0].people == 1
+    answer(person(crowd, task), {"objects": [SINK | {"name": "Sinks", "rating": 18}]})
+    [sink] = verdicts.markings(crowd, task)[0].objects
+    assert (sink.name, sink.votes, sink.rating) == ("sink", 2, 16.5)
+
+
+def test_raw_answers_carry_pseudonyms_only():
+    crowd = make_crowd(1)
+    ann = person(crowd, name="ann@example.org")
+    answer(ann, "kitchen")
+    [raw] = verdicts.raw_answers(crowd)
+    assert (raw.participant, raw.body) == (ann.pseudonym, {"label": "kitchen"})
+    assert "example.org" not in repr(raw)
