@@ -4,7 +4,7 @@ import difflib
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +22,7 @@ _NUMBER = re.compile(r"(?:label |class )?([+-]?\d{1,18})(?:[.,]0*)?")
 def class_key(name: str) -> str:
     """Equal for spellings of one class: `Living Room`, `living_room`, `living-room`."""
     name = unicodedata.normalize("NFKC", name).casefold()
-    key = " ".join(re.sub(r"_|(?<=\w)-(?=\w)", " ", name).split())
+    key = " ".join(re.sub(r"_|(?<=\w)-(?=\w)", " ", name).split()).removesuffix(".") or name
     number = _NUMBER.fullmatch(key)
     return str(int(number[1])) if number else key
 
@@ -62,16 +62,16 @@ class Classes:
         return np.array([self._positions[key] for key in given.keys], dtype=np.int64)
 
 
-@dataclass
 class ClassCoder:
     """Numbers the classes in a column as they appear, keeping the first spelling of each."""
 
-    names: list[str] = field(default_factory=list)
-    _by_key: dict[str, int] = field(default_factory=dict)
-    _by_spelling: dict[str, int] = field(default_factory=lambda: {"": -1})
+    def __init__(self, gaps: Sequence[str] = ()) -> None:
+        self.names: list[str] = []
+        self._by_key: dict[str, int] = {}
+        self._by_spelling = dict.fromkeys(("", *gaps), -1)
 
     def codes(self, block: Block, column: int) -> Ints:
-        """-1 for an empty cell."""
+        """-1 for an empty cell, or one of the `gaps`."""
         cells = block.texts(column)
         for cell in dict.fromkeys(cells):
             if cell in self._by_spelling:

@@ -18,7 +18,7 @@ from discovery.errors import InputError
 
 _VALUES_PER_READ = 1_000_000
 # These would hand the truth, or the row order, to the search as if it were a feature.
-_NOT_A_DIMENSION = (*columns.ID, *columns.LABEL, *columns.PREDICTION, *columns.CONFIDENCE[:1])
+_NOT_A_DIMENSION = (*columns.ID, *columns.LABEL, *columns.PREDICTION, "confidence")
 _HOW_TO_SAVE = "Save it with numpy.savez(path, ids=list(ids), vectors=vectors)."
 
 

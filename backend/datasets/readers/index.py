@@ -50,19 +50,22 @@ class ItemIndex:
         if (at := self._positions.get(id)) is not None:
             return [at]
         id = canonical_id(id)
-        if (at := self._positions.get(id)) is not None:
-            return [at]
+        # pandas writes 7 as 7.0 once a column has held a gap.
+        whole = id.removesuffix(".0")
+        for spelling in (id, whole, f"{whole}.0") if whole.isdecimal() else (id,):
+            if (at := self._positions.get(spelling)) is not None:
+                return [at]
         id = id.casefold()
         if found := self._picture_endings.get(id):
             return found
         for ending in _endings(id):
-            whole = [
+            found = [
                 at
                 for at in self._picture_endings.get(ending, ())
                 if self._known[at].count("/") == ending.count("/")
             ]
-            if whole:
-                return whole
+            if found:
+                return found
         return []
 
     @cached_property

@@ -1,5 +1,6 @@
 """Reads true labels, and answers that were gathered elsewhere."""
 
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,13 +13,16 @@ from backend.datasets.readers.tables import open_table
 from discovery.arrays import Ints
 from discovery.errors import InputError
 
+# How R, pandas, Excel and databases write a missing value.
+_GAPS = ("NA", "<NA>", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null", "\\N")
+
 
 @dataclass(frozen=True)
 class LabelFile:
     """Labels in the file's own classes, until those are reconciled with the others."""
 
     class_list: ClassList
-    # Items with no row, or with an empty label.
+    # Items with no row, or with a gap for a label.
     missing: tuple[str, ...]
     notices: tuple[str, ...]
     _codes: Ints
@@ -44,7 +48,7 @@ class Answers:
 def read_labels(path: Path, index: ItemIndex) -> LabelFile:
     table = open_table(path, columns.ID, columns.LABEL)
     id_column, label_column = index.id_column(table), table.require(columns.LABEL, "label")
-    matcher, coder = Matcher(index), ClassCoder()
+    matcher, coder = Matcher(index), ClassCoder(gaps=_GAPS)
     codes = np.full(len(index), -1)
     for block in table.blocks():
         items, kept = matcher.match_block(block, id_column)
@@ -76,4 +80,5 @@ def read_answers(path: Path) -> Answers:
 
 
 def _numbered(names: list[str], numbers: dict[str, int]) -> Ints:
-    return np.array([numbers.setdefault(name, len(numbers)) for name in names], dtype=np.int64)
+    composed = (unicodedata.normalize("NFC", name) for name in names)
+    return np.array([numbers.setdefault(name, len(numbers)) for name in composed], dtype=np.int64)

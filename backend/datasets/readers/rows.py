@@ -29,7 +29,7 @@ SUFFIXES = (*_JSON_LINES, *_WORKBOOKS, *_SEPARATED)
 # Unicode, and what Excel's plain "CSV" is in most of the world. With every code page to choose
 # from, a lone "é" is often taken for some other letter.
 _ENCODINGS = (
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1251", "gb18030", "cp932", "cp949"),
 )
 # Above the limit on texts, so that a long text gets that limit's message.

@@ -1,5 +1,6 @@
 """Reads SOURCE: the pictures, the texts or the bare ids that become a dataset's items."""
 
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from backend.datasets.readers import columns, limits, rows
 from backend.datasets.readers.files import quoted
 from backend.datasets.readers.folders import PictureFiles, list_pictures
 from backend.datasets.readers.index import canonical_id
-from backend.datasets.readers.predictions import carries_predictions
+from backend.datasets.readers.layouts import carries_predictions
 from backend.datasets.readers.tables import Table, open_table
 from discovery.errors import InputError
 
@@ -37,7 +38,8 @@ class ItemTable:
         """In the order of `ids`; nothing for a table of ids alone."""
         if self._text_column is not None:
             for block in self._table.blocks():
-                yield from block.texts(self._text_column)
+                for text in block.texts(self._text_column):
+                    yield unicodedata.normalize("NFC", text)
 
 
 def open_source(path: Path) -> PictureFiles | ItemTable:
@@ -53,11 +55,14 @@ def open_source(path: Path) -> PictureFiles | ItemTable:
     table = open_table(path, columns.ID, columns.TEXT, columns.PREDICTION, columns.LABEL)
     text_column = table.find(columns.TEXT)
     labels = table.matching(columns.LABEL)
+    notices = table.reading.notices
+    if text_column is None and len(table.header) > 1:
+        notices += (f"{table.lacks('`text` column')} It was read as a list of ids.",)
     return ItemTable(
         ids=_checked_ids(table, text_column),
         has_predictions=carries_predictions(table),
         label_column=table.header[labels[0]] if labels else None,
-        notices=table.reading.notices,
+        notices=notices,
         _table=table,
         _text_column=text_column,
     )

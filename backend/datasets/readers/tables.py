@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
@@ -20,6 +21,7 @@ from discovery.errors import InputError
 
 _ROWS_ABOVE_HEADER = 50
 _CELLS_PER_BLOCK = 20_000
+_PANDAS_UNNAMED = re.compile(r"^Unnamed: [\d.]+$")
 
 
 def parse_number(cell: str) -> float:
@@ -147,6 +149,8 @@ class Table:
                 raise InputError(f"{self.name} has more rows than the limit, {limits.MAX_ROWS:,}.")
             if number <= self.header_row or not "".join(cells).strip():
                 continue
+            if cells[0] == "```":  # The end of a table that was pasted from a chat.
+                continue
             if len(cells) != width:
                 if "".join(cells[width:]).strip():
                     raise InputError(
@@ -174,7 +178,7 @@ def open_table(path: Path, *expected: Sequence[str]) -> Table:
         except InputError as failure:  # Expected, with the wrong separator.
             failures.append(failure)
         for number, cells in top:
-            header = [cell.strip() for cell in cells]
+            header = [_PANDAS_UNNAMED.sub("", cell.strip()) for cell in cells]
             while header and not header[-1]:
                 header.pop()
             names = {columns.plain(name) for name in header if len(name) < 50}

@@ -1,0 +1,128 @@
+import unicodedata
+
+import pytest
+
+from backend.datasets.readers import limits
+from backend.datasets.readers.sources import open_source
+from discovery.errors import InputError
+
+NAMES = ["a#b+c%20.png", "sub/x.JPG", "écran 1.jpg", "测试.jpg"]
+ON_DISK = {unicodedata.normalize("NFD", name): name.encode() for name in reversed(NAMES)}
+CLUTTER = {".DS_Store": b"", "__MACOSX/sub/._x.JPG": b"", "sub/Thumbs.db": b""}
+
+
+def contents(source):
+    return [(id, read().decode()) for id, read in source]
+
+
+def test_a_folder_gives_composed_sorted_ids_and_names_what_is_not_a_picture(write, tmp_path):
+    for name, content in (ON_DISK | CLUTTER | {"notes.txt": b"", "logo.svg": b""}).items():
+        write(content, name)
+    source = open_source(tmp_path)
+    assert contents(source) == [(name, name) for name in NAMES]
+    assert (len(source), source.others) == (4, ["logo.svg", "notes.txt"])
+
+
+@pytest.mark.parametrize("wrapper", ["", "photos/"])
+@pytest.mark.parametrize("slash", ["/", "\\"])
+def test_a_zip_gives_the_same_ids_however_it_was_packed(pack, wrapper, slash):
+    entries = {(wrapper + name).replace("/", slash): data for name, data in ON_DISK.items()}
+    assert contents(open_source(pack(entries | CLUTTER))) == [(name, name) for name in NAMES]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("café", "cp437"), ("Küche", "cp850"), ("测试", "gbk"), ("测试", "utf-8"), ("écran", "utf-8")],
+)
+def test_zip_names_without_the_unicode_flag_are_decoded(pack, name, encoding):
+    raw = name.encode(encoding)
+    path = pack({"Q" * len(raw) + ".jpg": b"x"})
+    path.write_bytes(path.read_bytes().replace(b"Q" * len(raw), raw))
+    assert contents(open_source(path)) == [(f"{name}.jpg", "x")]
+
+
+@pytest.mark.parametrize("name", ["../x.jpg", "a/../../x.jpg", "..\\x.jpg", "/x.jpg", "C:\\x.jpg"])
+def test_a_path_that_climbs_out_of_an_archive_is_refused(pack, name):
+    with pytest.raises(InputError, match="leads out of the archive"):
+        open_source(pack({"fine.jpg": b"", name: b""}))
+
+
+def test_two_spellings_of_one_name_are_refused(pack):
+    with pytest.raises(InputError, match=r"two files named 'é\.jpg'"):
+        open_source(pack({"é.jpg": b"", "e\u0301.jpg": b""}))
+
+
+def test_an_archive_that_expands_too_far_is_refused_unread(pack, monkeypatch):
+    monkeypatch.setattr(limits, "HARMLESS_BYTES", 1000)
+    with pytest.raises(InputError, match="unpacks to 2 MB"):
+        open_source(pack({"a.bmp": bytes(2_000_000)}))
+
+
+@pytest.mark.parametrize("limit", ["MAX_ARCHIVE_ENTRIES", "MAX_ITEMS", "MAX_ID_LENGTH"])
+def test_an_archive_past_a_limit_is_refused(pack, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 1)
+    with pytest.raises(InputError, match="limit"):
+        open_source(pack({"a.jpg": b"", "b.jpg": b""}))
+
+
+def test_one_damaged_entry_leaves_the_others_readable(pack):
+    path = pack({"a.jpg": b"first" * 20, "b.jpg": b"second"})
+    data = bytearray(path.read_bytes())
+    data[38] ^= 0xFF
+    path.write_bytes(data)
+    files = iter(open_source(path))
+    with pytest.raises(InputError, match="cannot be read"):
+        next(files)[1]()
+    assert next(files)[1]() == b"second"
+
+
+def test_half_a_download_is_refused(pack):
+    path = pack({"a.jpg": b"picture"})
+    path.write_bytes(path.read_bytes()[:40])
+    with pytest.raises(InputError, match=r"photos\.zip is damaged"):
+        open_source(path)
+
+
+def test_links_are_followed_but_not_in_a_circle(write, tmp_path):
+    write(b"x", "elsewhere/a.jpg")
+    (folder := tmp_path / "photos").mkdir()
+    (folder / "linked").symlink_to(tmp_path / "elsewhere")
+    (folder / "again").symlink_to(folder)
+    assert contents(open_source(folder)) == [("linked/a.jpg", "x")]
+
+
+def test_a_folder_without_pictures_says_what_it_holds(write, tmp_path):
+    write("", "a.pdf")
+    with pytest.raises(InputError, match=r"holds no pictures, only 'a\.pdf'"):
+        open_source(tmp_path)
+
+
+def test_a_label_column_is_only_noticed(write):
+    source = open_source(write("id,sentence,Label,year,length\n007,Fine.,1,2001,5\n"))
+    assert (source.ids, list(source.texts())) == (["007"], ["Fine."])
+    assert (source.label_column, source.has_predictions) == ("Label", False)
+
+
+@pytest.mark.parametrize("rest", ["pred,score\n1,Fine.,good,0.9", "good,bad\n1,Fine.,0.9,0.1"])
+def test_a_text_table_may_carry_predictions(write, rest):
+    assert open_source(write(f"id,text,{rest}")).has_predictions
+
+
+def test_a_table_may_hold_ids_alone(write):
+    source = open_source(write("id\nb\na\n"))
+    assert (source.ids, source.has_texts) == (["b", "a"], False)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("1,a\n2,b\n1,c", "row 4: the id '1' is already in row 2"),
+        ("1,a\n,b", "row 3: the id is empty"),
+        ("1, ", "row 2: the text is empty"),
+        ("1," + "a" * 100_001, "row 2: the text is longer than the limit of 100,000"),
+    ],
+    ids=["repeated id", "no id", "no text", "long text"],
+)
+def test_a_bad_row_of_texts_is_named(write, rows, message):
+    with pytest.raises(InputError, match=message):
+        open_source(write(f"id,text\n{rows}"))
