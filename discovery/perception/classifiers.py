@@ -22,7 +22,7 @@ from discovery.perception.architectures import is_transformers, named_network
 from discovery.perception.batching import Item
 from discovery.perception.loading import kept, model_folder, pretrained, read_config
 from discovery.perception.networks import ImageNetwork, TextNetwork
-from discovery.perception.preprocessing import Preprocessing
+from discovery.perception.preprocessing import Preprocessing, image_processor
 from discovery.perception.scripts import SCRIPT, PlainFunction, run_script
 from discovery.pictures import decode
 from discovery.scenes import Box
@@ -151,7 +151,9 @@ def _from_transformers(model: str) -> Classifier:
     runner: ImageNetwork | TextNetwork
     if (model_folder(model) / "preprocessor_config.json").is_file():
         network = pretrained(transformers.AutoModelForImageClassification, model, "classify images")
-        runner = ImageNetwork(network, Preprocessing.of_transformers(model), _logits, exact=True)
+        runner = ImageNetwork(
+            network, Preprocessing.of_processor(image_processor(model)), _logits, exact=True
+        )
     else:
         network = pretrained(transformers.AutoModelForSequenceClassification, model, "classify")
         runner = TextNetwork(

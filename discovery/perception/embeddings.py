@@ -15,7 +15,7 @@ from discovery.perception import defaults
 from discovery.perception.architectures import is_transformers, named_network
 from discovery.perception.loading import kept, pretrained, read_config
 from discovery.perception.networks import ImageNetwork, TextNetwork, Tokens
-from discovery.perception.preprocessing import Preprocessing
+from discovery.perception.preprocessing import Preprocessing, image_processor
 
 
 def embed_images(images: Sequence[bytes], model: str = defaults.IMAGE_EMBEDDER) -> Floats:
@@ -44,10 +44,12 @@ def image_embedder(model: str) -> ImageNetwork:
     network = pretrained(transformers.AutoModel, model, "embed images")
     if matches_images_to_texts(model):
         del network.text_model
-        return ImageNetwork(network, Preprocessing.of_transformers(model), _image_features)
+        return ImageNetwork(
+            network, Preprocessing.of_processor(image_processor(model)), _image_features
+        )
     if network.main_input_name != "pixel_values":
         raise InputError(f"The model {model} does not read images. Try {defaults.IMAGE_EMBEDDER}.")
-    return ImageNetwork(network, Preprocessing.of_transformers(model), _summary)
+    return ImageNetwork(network, Preprocessing.of_processor(image_processor(model)), _summary)
 
 
 @kept
@@ -57,7 +59,8 @@ def text_embedder(model: str) -> TextNetwork:
         del network.vision_model
         # SigLIP reads its last position, so it needs the padding that it was trained with.
         length = network.config.text_config.max_position_embeddings
-        return TextNetwork(model, network, _text_features, length, fixed_length=True)
+        padded = "siglip" in network.config.model_type
+        return TextNetwork(model, network, _text_features, length, fixed_length=padded)
     if network.main_input_name != "input_ids":
         raise InputError(f"The model {model} does not read texts. Try {defaults.TEXT_EMBEDDER}.")
     pooling = read_config(model, "1_Pooling/config.json")

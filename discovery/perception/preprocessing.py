@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import timm.data
@@ -9,6 +10,7 @@ import transformers
 from PIL import Image
 from torch import Tensor, nn
 
+from discovery.arrays import Floats
 from discovery.perception.loading import model_folder
 from discovery.pictures import decode
 from discovery.scenes import Box
@@ -18,24 +20,27 @@ DECODE_MARGIN = 2
 EXAMPLE_SIDE = 256
 
 
+def image_processor(model: str) -> Any:
+    folder = model_folder(model)
+    return transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
+
+
 class Preprocessing:
     def __init__(self, transform: Callable[[Image.Image], Tensor]) -> None:
         self.transform = transform
         self.window = lru_cache(self._window)
 
     @classmethod
-    def of_timm(cls, network: nn.Module) -> "Preprocessing":
-        settings = timm.data.resolve_model_data_config(network)
+    def of_timm(cls, network: nn.Module, **overrides: object) -> "Preprocessing":
+        settings = timm.data.resolve_model_data_config(network) | overrides
         transform = timm.data.create_transform(**settings)
         mode = "L" if settings["input_size"][0] == 1 else "RGB"
         return cls(lambda picture: transform(picture.convert(mode)))
 
     @classmethod
-    def of_transformers(cls, model: str) -> "Preprocessing":
-        processor = transformers.AutoImageProcessor.from_pretrained(
-            model_folder(model), trust_remote_code=False
-        )
-        return cls(lambda picture: processor(picture, return_tensors="pt")["pixel_values"][0])
+    def of_processor(cls, processor: Any, **settings: object) -> "Preprocessing":
+        """`settings` override the processor's own."""
+        return cls(lambda it: processor(it, return_tensors="pt", **settings)["pixel_values"][0])
 
     @cached_property
     def example(self) -> Tensor:
@@ -57,19 +62,21 @@ class Preprocessing:
         for any library's resizing and cropping, and for a researcher's own.
         """
 
-        def seen(levels: np.ndarray) -> np.ndarray:
+        def seen(levels: Floats) -> Floats:
             grey = np.broadcast_to(np.round(255 * levels).astype(np.uint8), (height, width))
             return self.transform(Image.fromarray(grey).convert("RGB")).mean(0).numpy()
 
         black = seen(np.zeros(1))
         contrast = seen(np.ones(1)) - black
-        rows, columns = np.nonzero(np.abs(contrast) > 0.99 * np.abs(contrast).max())
+        shown = np.abs(contrast) > 0.99 * np.abs(contrast).max()
 
-        def span(ramp: np.ndarray, positions: np.ndarray) -> tuple[float, float]:
-            source = (seen(ramp) - black)[rows, columns] / contrast[rows, columns]
-            slope, start = np.polyfit(positions, source, 1)
+        def span(ramp: Floats, line: tuple[int | slice, int | slice]) -> tuple[float, float]:
+            (at,) = np.nonzero(shown[line])
+            source = (seen(ramp) - black)[line][at] / contrast[line][at]
+            slope, start = np.polyfit((at + 0.5) / len(shown[line]), source, 1)
             return float(start), float(start + slope)
 
-        left, right = span((np.arange(width) + 0.5) / width, (columns + 0.5) / black.shape[1])
-        top, bottom = span((np.arange(height)[:, None] + 0.5) / height, (rows + 0.5) / len(black))
+        row, column = int(shown.sum(1).argmax()), int(shown.sum(0).argmax())
+        left, right = span((np.arange(width) + 0.5) / width, np.s_[row, :])
+        top, bottom = span((np.arange(height)[:, None] + 0.5) / height, np.s_[:, column])
         return Box(left, top, right, bottom)

@@ -1,0 +1,58 @@
+"""How two boxes lie, and what that alone says about the relation between their objects."""
+
+import math
+from bisect import bisect
+
+from discovery.scenes import Box
+
+# A box counts as within another when this share of it is.
+WITHIN = 0.7
+# Boxes this far apart, as a share of the smaller one's side, are a third as likely to be related.
+NEAR = 0.5
+
+
+def plain_predicate(subject: Box, target: Box) -> str:
+    """What a person would most likely say of two things, seeing only their boxes."""
+    shared = subject.shared_area(target)
+    if shared >= WITHIN * subject.area and subject.area <= target.area:
+        return "on"
+    if shared >= WITHIN * target.area:
+        return "has"
+    across, down = _offset(subject, target)
+    if abs(down) <= abs(across):
+        return "next to"
+    if down > 0:
+        return "under"
+    rests = shared > 0 and subject.area < target.area
+    return "on" if rests else "above"
+
+
+def layout(subject: Box, target: Box) -> str:
+    """One of a few hundred kinds of arrangement, to count predicates by."""
+    shared = subject.shared_area(target)
+    across, down = _offset(subject, target)
+    bins = (
+        bisect((-1, -0.5, -0.15, 0.15, 0.5, 1), down),
+        bisect((0.4, 1), abs(across)),
+        bisect((0.2, 1, 5), subject.area / max(target.area, 1e-9)),
+        bisect((0.05, WITHIN), shared / max(min(subject.area, target.area), 1e-9)),
+    )
+    return "".join(map(str, bins))
+
+
+def closeness(first: Box, second: Box) -> float:
+    """1 for boxes that touch, falling towards 0 as they part."""
+    across = max(first.left - second.right, second.left - first.right, 0)
+    down = max(first.top - second.bottom, second.top - first.bottom, 0)
+    side = math.sqrt(max(min(first.area, second.area), 1e-9))
+    return math.exp(-math.hypot(across, down) / (NEAR * side))
+
+
+def _offset(subject: Box, target: Box) -> tuple[float, float]:
+    """From the target's centre to the subject's; at 1 or -1 the boxes just touch."""
+    width = subject.right - subject.left + target.right - target.left
+    height = subject.bottom - subject.top + target.bottom - target.top
+    return (
+        (subject.left + subject.right - target.left - target.right) / max(width, 1e-9),
+        (subject.top + subject.bottom - target.top - target.bottom) / max(height, 1e-9),
+    )

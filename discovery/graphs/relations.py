@@ -1,0 +1,37 @@
+"""Adds relations to a graph of objects, from their boxes and any learned prior."""
+
+from dataclasses import replace
+from itertools import combinations
+
+from discovery.graphs.layout import closeness
+from discovery.graphs.prior import PredicatePrior
+from discovery.graphs.selection import most_prominent
+from discovery.scenes import SceneGraph, SceneRelation
+
+# Pairs grow as the square of the objects, and a crowd scene can have hundreds.
+MOST_RELATED = 16
+LEAST_CLOSENESS = 0.3
+
+
+def with_relations(graph: SceneGraph, prior: PredicatePrior | None = None) -> SceneGraph:
+    """Relates each pair of nearby objects, strongest first. Relations already given are final."""
+    if graph.relations:
+        return graph
+    objects, relations = graph.objects, []
+    for pair in combinations(most_prominent(objects, MOST_RELATED), 2):
+        # People place the smaller thing by the larger: "cup on table", not "table under cup".
+        small, large = sorted(pair, key=lambda at: objects[at].box.area)
+        subject, target = objects[small], objects[large]
+        near = closeness(subject.box, target.box)
+        if subject.name == target.name or near < LEAST_CLOSENESS:
+            continue
+        forwards = (prior or PredicatePrior()).predicate(subject, target)
+        backwards = prior.predicate(target, subject) if prior else forwards
+        if backwards[1] > forwards[1]:
+            small, large, forwards = large, small, backwards
+        # A backdrop touches everything, so its relations say little.
+        alike = (subject.box.area / max(target.box.area, 1e-9)) ** 0.25
+        score = forwards[1] * near * alike * subject.score * target.score
+        relations.append(SceneRelation(small, forwards[0], large, score))
+    relations.sort(key=lambda relation: -relation.score)
+    return replace(graph, relations=tuple(relations[: len(objects)]))

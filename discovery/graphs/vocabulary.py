@@ -1,0 +1,42 @@
+"""The words that regions of a picture are scored against. Researchers can add their own."""
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(" ".join(word.split()) for word in text.split(","))
+
+
+_ROOMS = """
+    wall, floor, ceiling, window, door, doorway, staircase, railing, pillar, fireplace, radiator,
+    curtain, window blind, rug, mirror, painting, poster, whiteboard, projector screen, lamp,
+    ceiling light, chandelier, ceiling fan, light switch, power outlet, cabinet, counter, shelf,
+    bookcase, drawer, wardrobe, nightstand, desk, table, coffee table, chair, stool, bench, couch,
+    bed, crib, pillow, blanket, towel, bathtub, shower, toilet, sink, faucet, stove, oven,
+    range hood, microwave, refrigerator, dishwasher, washing machine, trash can, clock, vase, candle
+"""
+_THINGS = """
+    bottle, cup, drinking glass, plate, bowl, pot, kettle, jar, tray, basket, box, bag, suitcase,
+    book, paper, pen, toy, ball, balloon, tv, computer monitor, laptop, keyboard, phone, camera,
+    loudspeaker, microphone, guitar, piano, umbrella, flag, statue, cage, ladder, rope, cable, pipe,
+    hand tool, machine, medical equipment, wheelchair, ruler, skis, skateboard, surfboard, racket,
+    bread, cake, fruit, vegetable, meat, pizza
+"""
+_BEINGS = """
+    person, face, hand, hat, helmet, glasses, face mask, shirt, jacket, dress, trousers, shoe, tie,
+    dog, cat, horse, cow, sheep, bird, fish, insect, reptile, monkey, bear, deer, collar, leash
+"""
+_OUTDOORS = """
+    sky, cloud, sun, mountain, rock, sand, snow, water, grass, field, soil, tree, bush, plant,
+    flower, leaf, branch, road, pavement, railway track, bridge, building, house, tower, roof,
+    fence, gate, pole, street light, traffic light, sign, tent, swimming pool, smoke, fire,
+    car, truck, bus, train, bicycle, motorcycle, boat, airplane, tractor, wheel, number plate
+"""
+# Not part of the scene, yet classifiers often lean on them.
+_MARKS = "text, logo, watermark, barcode, arrow"
+
+NAMES = tuple(
+    name for text in (_ROOMS, _THINGS, _BEINGS, _OUTDOORS, _MARKS) for name in _words(text)
+)
+
+# The attributes of one kind exclude each other.
+COLOURS = _words("white, black, grey, brown, red, orange, yellow, green, blue, purple, pink")
+MATERIALS = _words("wooden, metal, glass, plastic, fabric, leather, stone, brick, tiled")

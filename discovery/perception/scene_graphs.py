@@ -1,0 +1,82 @@
+"""Extracts scene graphs: the detector's objects, the namer's, their attributes and relations."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from discovery.graphs import vocabulary
+from discovery.graphs.prior import PredicatePrior
+from discovery.graphs.relations import with_relations
+from discovery.graphs.selection import for_participant
+from discovery.perception import defaults
+from discovery.perception.detector import load_detector
+from discovery.perception.namer import Regions, find_regions
+from discovery.scenes import SceneGraph, SceneObject
+
+# Two boxes are one thing above this overlap; with one name, above the lower.
+SAME_THING = 0.7
+SAME_NAMED_THING = 0.4
+# An image's regions take over a megabyte.
+REGIONS_HELD = 32
+
+
+def scene_graphs(
+    images: Sequence[bytes],
+    *,
+    detector: str = defaults.DETECTOR,
+    namer: str | None = defaults.REGION_NAMER,
+    extra_names: Sequence[str] = (),
+    extra_attributes: Sequence[str] = (),
+    prior: PredicatePrior | None = None,
+) -> list[SceneGraph]:
+    """Graphs to show participants, of a dozen concepts at most."""
+    kinds = [vocabulary.COLOURS, vocabulary.MATERIALS, *filter(None, [extra_attributes])]
+    graphs = []
+    detected = load_detector(detector).detect(images)
+    for objects, regions in zip(detected, _regions(images, namer), strict=True):
+        named = regions.objects(extra_names) if regions else []
+        shown = for_participant(SceneGraph(_distinct(objects + named))).objects
+        if regions:
+            shown = tuple(replace(it, attributes=regions.attributes(it, kinds)) for it in shown)
+        graphs.append(for_participant(with_relations(SceneGraph(shown), prior)))
+    return graphs
+
+
+def detect_objects(
+    images: Sequence[bytes],
+    *,
+    names: Sequence[str] = (),
+    detector: str = defaults.DETECTOR,
+    namer: str | None = defaults.REGION_NAMER,
+) -> list[SceneGraph]:
+    """All the objects that a quick look finds, with no attributes or relations.
+
+    The namer costs several times more, so it runs only for those `names` that the detector lacks.
+    """
+    loaded = load_detector(detector)
+    lacking = [name for name in names if name not in loaded.names]
+    graphs = []
+    detected = loaded.detect(images, quick=True)
+    for objects, regions in zip(
+        detected, _regions(images, namer if lacking else None), strict=True
+    ):
+        named = [it for it in regions.objects(lacking) if it.name in lacking] if regions else []
+        graphs.append(SceneGraph(_distinct(objects) + _distinct(named)))
+    return graphs
+
+
+def _regions(images: Sequence[bytes], namer: str | None) -> Iterator[Regions | None]:
+    for start in range(0, len(images), REGIONS_HELD):
+        held = images[start : start + REGIONS_HELD]
+        yield from find_regions(held, namer) if namer else [None] * len(held)
+
+
+def _distinct(objects: Iterable[SceneObject]) -> tuple[SceneObject, ...]:
+    """The first of each set of objects that are really one."""
+    kept: list[SceneObject] = []
+    for new in objects:
+        if all(
+            new.box.overlap(old.box) < (SAME_NAMED_THING if new.name == old.name else SAME_THING)
+            for old in kept
+        ):
+            kept.append(new)
+    return tuple(kept)
