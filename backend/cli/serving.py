@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from urllib.parse import urlencode
 
 from django.conf import settings
+from django.urls import reverse
 
 from backend.accounts import access
+from backend.campaigns.models import Campaign
 from backend.jobs import supervisor
 
 HOST, PORT = "127.0.0.1", 8000
@@ -31,6 +33,18 @@ def last_base_url() -> str:
 def signed_in_at(page: str) -> str:
     """A path that signs the home's owner in, once, and leads to `page`."""
     return f"{access.new_sign_in_path(access.researcher())}?{urlencode({'next': page}, safe='/')}"
+
+
+def campaign_page(campaign: Campaign) -> str:
+    return reverse("admin:campaigns_campaign_change", args=[campaign.pk])
+
+
+def report_page(campaign: Campaign) -> str:
+    return reverse("admin:campaigns_campaign_report", args=[campaign.pk])
+
+
+def entry_page(campaign: Campaign) -> str:
+    return reverse("participant:enter", args=[campaign.crowd.link.token])
 
 
 def serve(host: str, port: int, links: Sequence[tuple[str, str]]) -> None:

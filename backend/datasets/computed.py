@@ -3,16 +3,15 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from backend.datasets.models import Computed, Item, Shard
-from backend.datasets.storage import load_array, save_array
+from backend.datasets.storage import load_array, remove, save_array
 from discovery.arrays import Floats
 
 # Keeps a query's parameters well under either database's limit.
@@ -46,9 +45,6 @@ class Computation:
                 rows = enumerate(missing)
                 self._add([Computed(digest=item.digest, shard=shard, row=at) for at, item in rows])
 
-    def store_values(self, values: Mapping[str, Any]) -> None:
-        self._add([Computed(digest=digest, value=value) for digest, value in values.items()])
-
     def rows(self, digests: Sequence[str]) -> Floats | None:
         """A row for each digest, NaN where there is no result. None if there is none at all."""
         wanted = defaultdict(list)
@@ -66,8 +62,14 @@ class Computation:
             result[indices] = shard[rows]
         return result
 
-    def values(self, digests: Sequence[str]) -> dict[str, Any]:
-        return dict(self._rows(digests, "digest", "value"))
+    def values(
+        self, items: Sequence[Item], compute: Callable[[Sequence[Item]], Sequence[object]]
+    ) -> dict[str, Any]:
+        """A JSON value for each item's digest, computed and stored first where there is none."""
+        if missing := self.missing(items):
+            pairs = zip(missing, compute(missing), strict=True)
+            self._add([Computed(digest=item.digest, value=value) for item, value in pairs])
+        return dict(self._rows([item.digest for item in items], "digest", "value"))
 
     def _rows(self, digests: Sequence[str], *fields: str) -> Iterator[Any]:
         ours = Computed.objects.filter(computation=self.key)
@@ -86,4 +88,4 @@ def forget_unused() -> None:
     Computed.objects.exclude(digest__in=Item.objects.values("digest")).delete()
     for shard in Shard.objects.filter(rows=None):
         shard.delete()
-        default_storage.delete(shard.file)
+        remove(shard.file)

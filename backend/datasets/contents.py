@@ -20,6 +20,12 @@ def items_at(dataset: Dataset, positions: Iterable[int]) -> list[Item]:
     return [found[position] for position in wanted]
 
 
+def keys_at(dataset: Dataset, positions: Sequence[int]) -> list[str]:
+    """The ids of up to LOOKUP items, in the order of `positions`."""
+    keys = dict(dataset.items.filter(position__in=positions).values_list("position", "key"))
+    return [keys[position] for position in positions]
+
+
 def images_of(dataset: Dataset, items: Sequence[Item]) -> list[bytes]:
     return [storage.read(dataset.picture_name(item.digest)) for item in items]
 

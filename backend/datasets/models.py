@@ -4,6 +4,7 @@ import uuid
 
 import numpy as np
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import models
 from pydantic import TypeAdapter
 
@@ -134,8 +135,13 @@ class Classifier(models.Model):
         probabilities[:, [classes.index(name) for name in self.outputs]] = outputs
         return probabilities
 
-    def heat_map_name(self, position: int, method: str = "imported") -> str:
-        return f"{self.dataset.folder}/heat-maps/{self.pk}/{method}/{position}.png"
+    def heat_map_name(self, position: int) -> str:
+        return f"{self.dataset.folder}/heat-maps/{self.pk}/{position}.png"
+
+    def imported_heat_map(self, position: int) -> str:
+        """Its name in storage, or empty if the item came without one."""
+        name = self.heat_map_name(position)
+        return name if self.has_heat_maps and default_storage.exists(name) else ""
 
 
 class Shard(models.Model):

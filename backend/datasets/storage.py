@@ -8,6 +8,7 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -19,7 +20,7 @@ from PIL import Image
 
 from discovery.arrays import Floats
 
-AnyArray = NDArray[np.generic]
+AnyArray = NDArray[Any]
 
 
 def save_array(stem: str, array: AnyArray) -> str:
@@ -42,9 +43,10 @@ def save_blocks(stem: str, blocks: Iterable[AnyArray], rows: int) -> str:
         return default_storage.save(f"{stem}-{uuid.uuid4().hex[:12]}.npy", File(draft))
 
 
-def load_array(name: str) -> NDArray[np.floating | np.integer]:
-    array: NDArray[np.floating | np.integer] = np.load(local_path(name), mmap_mode="r")
-    return array
+def load_array(name: str) -> AnyArray:
+    """Read-only, and mapped rather than read."""
+    # A plain view, since indexing numpy's memmap class is several times slower.
+    return np.asarray(np.load(local_path(name), mmap_mode="r"))
 
 
 def write(name: str, content: bytes) -> None:
@@ -64,8 +66,11 @@ def write_heat_map(name: str, heat: Floats) -> None:
     write(name, encoded.getvalue())
 
 
-def read_heat_map(name: str) -> Floats:
-    return np.asarray(Image.open(io.BytesIO(read(name))), dtype=np.float32) / 255
+def read_heat_map(name: str, at_most: int | None = None) -> Floats:
+    picture = Image.open(io.BytesIO(read(name)))
+    if at_most:
+        picture.thumbnail((at_most, at_most))
+    return np.asarray(picture, dtype=np.float32) / 255
 
 
 def local_path(name: str) -> Path:
@@ -92,6 +97,11 @@ def names_below(folder: str) -> Iterator[str]:
         yield from (f"{folder}/{name}" for name in files)
         for name in folders:
             yield from names_below(f"{folder}/{name}")
+
+
+def remove(name: str) -> None:
+    default_storage.delete(name)
+    (settings.HOME / "copies" / name).unlink(missing_ok=True)
 
 
 def remove_folder(folder: str) -> None:

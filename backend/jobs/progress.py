@@ -10,7 +10,8 @@ from django.db.models import Max, Min, Q, Sum
 from django.utils import timezone
 
 from backend.jobs.heartbeat import staffed_queues
-from backend.jobs.models import Job
+from backend.jobs.models import Job, Queue
+from backend.jobs.queueing import JobKind
 from backend.jobs.running import run
 from backend.jobs.sweeper import requeue_abandoned
 from discovery.errors import InputError
@@ -30,8 +31,9 @@ class Progress:
 
 
 def unfinished(topics: Sequence[str]) -> list[Progress]:
+    """Light jobs come and go all the time, so they are listed only when they fail."""
     done, failed = Q(state=Job.State.DONE), Q(state=Job.State.FAILED)
-    jobs = Job.objects.filter(topic__in=topics, due_at__lte=timezone.now())
+    jobs = Job.objects.filter(failed | ~Q(queue=Queue.LIGHT), topic__in=topics)
     rows = (
         jobs.filter(title__in=jobs.exclude(done).values("title"))
         .values("title")
@@ -73,12 +75,14 @@ def cancel(topic: str) -> None:
     Job.objects.filter(topic=topic).delete()
 
 
-def wait_for(topics: Sequence[str]) -> None:
+def wait_for(topics: Sequence[str], only: JobKind | None = None) -> None:
     """Return once the topics have no job left, running those for which no worker is up.
 
     Jobs that were put off until later on purpose are not waited for.
     """
     ours = Job.objects.filter(topic__in=topics)
+    if only:
+        ours = ours.filter(handler=only.handler)
     live = ours.filter(state__in=[Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED])
     while True:
         wanted = live.filter(Q(due_at__lte=timezone.now()) | Q(setbacks__gt=0))

@@ -62,7 +62,7 @@ class Importer:
         # An earlier attempt may have died half way.
         dataset.items.all().delete()
         dataset.classifiers.all().delete()
-        dataset.notices = []
+        storage.remove_folder(f"{dataset.folder}/pictures")
 
         # The tables and the model come first: a mistake there should not cost an hour of pictures.
         trial = None

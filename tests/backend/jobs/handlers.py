@@ -2,10 +2,11 @@
 
 from django.contrib.auth.models import Group
 
+from backend.jobs.models import Queue
 from backend.jobs.queueing import JobKind
 from discovery.errors import InputError
 
-RECORD = JobKind(f"{__name__}.record", "Recording")
+RECORD = JobKind(f"{__name__}.record", "Recording", Queue.MODEL)
 REFUSE = JobKind(f"{__name__}.refuse", "Refusing")
 CRASH = JobKind(f"{__name__}.crash", "Crashing")
 

@@ -1,0 +1,1 @@
+"""Explain: representatives, their concept questions, and the blind spots that follow."""

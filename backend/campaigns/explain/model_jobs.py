@@ -1,0 +1,182 @@
+"""Explain's jobs that run models: scene graphs, heat maps, and the masking test."""
+
+import uuid
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from django.conf import settings
+from pydantic import TypeAdapter
+
+from backend.campaigns import jobs, products
+from backend.campaigns.explain import cases, testing
+from backend.campaigns.explain.prior import prior_for
+from backend.campaigns.models import Campaign, Product
+from backend.campaigns.state import State
+from backend.datasets import storage
+from backend.datasets.computed import Computation
+from backend.datasets.contents import images_of, items_at
+from backend.datasets.model_jobs import model_of
+from backend.datasets.models import GRAPH, Dataset, Item
+from backend.jobs.running import Claim
+from discovery.arrays import Floats, Ints
+from discovery.characterize import measuring
+from discovery.graphs.prior import PredicatePrior
+from discovery.graphs.relations import with_relations
+from discovery.graphs.selection import for_participant
+from discovery.perception.classifiers import classify_masked
+from discovery.perception.representation import graph_vectors, node_features
+from discovery.perception.saliency import heat_maps
+from discovery.perception.scene_graphs import detect_objects, scene_graphs
+from discovery.scenes import Box, SceneGraph
+from discovery.search.assessment import assess
+
+# Pictures held in memory at once.
+AT_ONCE = 32
+PRIOR = TypeAdapter(PredicatePrior | None)
+
+
+def depict(claim: Claim, *, campaign: int, positions: list[int]) -> None:
+    state = State(Campaign.objects.get(pk=campaign))
+    found, names = state.campaign, state.plan.extra_names
+    items, prior = items_at(found.dataset, positions), prior_for(found)
+    models = {"detector": settings.DETECTOR, "namer": settings.REGION_NAMER}
+    computation = Computation.of("scene graph", models, names, PRIOR.dump_json(prior).decode())
+
+    def extract(images: list[bytes]) -> list[SceneGraph]:
+        return scene_graphs(images, **models, extra_names=names, prior=prior)
+
+    graphs = _graphs(found.dataset, items, computation, extract)
+    maps = _heat_maps(state, items)
+    with claim.finishing():
+        for item, graph, heat_map in zip(items, graphs, maps, strict=True):
+            shown = for_participant(with_relations(graph, prior)) if item.graph else graph
+            found.representatives.filter(position=item.position).update(
+                graph=GRAPH.dump_python(shown, mode="json"), heat_map=heat_map
+            )
+        jobs.soon(jobs.ADVANCE, campaign)
+
+
+def survey(claim: Claim, *, campaign: int, positions: list[int]) -> None:
+    dataset = Campaign.objects.get(pk=campaign).dataset
+    _objects(dataset, items_at(dataset, positions))
+    with claim.finishing():
+        jobs.soon(jobs.CHOOSE, campaign)
+
+
+def represent(claim: Claim, state: State, rows: Ints) -> Floats | None:
+    """The paper's vector for each row; None while SURVEY jobs are still finding the objects."""
+    campaign, dataset = state.campaign, state.campaign.dataset
+    if jobs.outstanding(jobs.SURVEY, campaign):
+        return None
+    items = items_at(dataset, state.positions[rows])
+    unboxed = [item for item in items if item.boxes is None]
+    if missing := [item.position for item in _detection(()).missing(unboxed)]:
+        with claim.finishing():
+            for start in range(0, len(missing), AT_ONCE):
+                chunk = missing[start : start + AT_ONCE]
+                jobs.SURVEY.enqueue(
+                    campaign.topic, size=len(chunk), campaign=campaign.pk, positions=chunk
+                )
+        return None
+    prior = prior_for(campaign)
+    graphs = [for_participant(with_relations(graph, prior)) for graph in _objects(dataset, items)]
+    features = []
+    for start in range(0, len(items), AT_ONCE):
+        claim.report(start, len(items))
+        part = slice(start, start + AT_ONCE)
+        features += node_features(images_of(dataset, items[part]), graphs[part])
+    return graph_vectors(graphs, features, seed=state.plan.search.seed)
+
+
+def measure(claim: Claim, *, campaign: int) -> None:
+    state = State(Campaign.objects.get(pk=campaign))
+    found, dataset, classifier = state.campaign, state.campaign.dataset, state.campaign.classifier
+    source = testing.source_of(state)
+
+    def find_objects(rows: list[int], names: list[str]) -> list[SceneGraph]:
+        items, graphs = items_at(dataset, state.positions[rows]), []
+        for start in range(0, len(items), AT_ONCE):
+            claim.report(start, len(items))
+            graphs += _objects(dataset, items[start : start + AT_ONCE], names)
+        return graphs
+
+    def predict_masked(masks: Sequence[tuple[int, Sequence[Box]]]) -> Floats:
+        outputs: list[Floats] = []
+        for start in range(0, len(masks), AT_ONCE):
+            claim.report(start, len(masks))
+            rows, boxes = zip(*masks[start : start + AT_ONCE], strict=True)
+            images = images_of(dataset, items_at(dataset, state.positions[list(rows)]))
+            scores = classify_masked(images, boxes, model_of(classifier), classifier.outputs)
+            outputs.extend(scores.probabilities)
+        return classifier.in_class_order(np.reshape(outputs, (len(masks), len(classifier.outputs))))
+
+    assessment = assess(state.search, state.evidence(state.answered), state.opinions)
+    measurements = measuring.measure(
+        cases.cases_of(state, cases.current(state)),
+        cases.pool_of(state, assessment),
+        find_objects,
+        predict_masked if classifier.runnable else None,
+        vocabulary=found.vocabulary,
+        seed=state.plan.search.seed,
+    )
+    value = testing.MEASUREMENTS.dump_python(measurements, mode="json")
+    with claim.finishing():
+        products.record(found, Product.Kind.MEASUREMENTS, value=value, source=source)
+        jobs.soon(jobs.ADVANCE, campaign)
+
+
+def _detection(names: Sequence[str]) -> Computation:
+    return Computation.of("objects", settings.DETECTOR, settings.REGION_NAMER, sorted(names))
+
+
+def _objects(
+    dataset: Dataset, items: Sequence[Item], names: Sequence[str] = ()
+) -> list[SceneGraph]:
+    def extract(images: list[bytes]) -> list[SceneGraph]:
+        return detect_objects(
+            images, names=names, detector=settings.DETECTOR, namer=settings.REGION_NAMER
+        )
+
+    return _graphs(dataset, items, _detection(names), extract)
+
+
+def _graphs(
+    dataset: Dataset,
+    items: Sequence[Item],
+    computation: Computation,
+    extract: Callable[[list[bytes]], list[SceneGraph]],
+) -> list[SceneGraph]:
+    """Imported boxes where an item has them, and extracted ones elsewhere."""
+
+    def compute(missing: Sequence[Item]) -> list[object]:
+        return [
+            GRAPH.dump_python(graph, mode="json") for graph in extract(images_of(dataset, missing))
+        ]
+
+    extracted = computation.values([item for item in items if item.boxes is None], compute)
+    return [item.graph or GRAPH.validate_python(extracted[item.digest]) for item in items]
+
+
+def _heat_maps(state: State, items: Sequence[Item]) -> list[str]:
+    """Each item's heat map in storage: imported, or else computed, or else empty."""
+    classifier, dataset, method = (
+        state.campaign.classifier,
+        state.campaign.dataset,
+        state.plan.saliency,
+    )
+
+    def compute(missing: Sequence[Item]) -> list[object]:
+        predictions = [state.predicted_class(item.position) for item in missing]
+        images, names = images_of(dataset, missing), list[object]()
+        for heat in heat_maps(
+            images, predictions, model_of(classifier), classifier.outputs, method
+        ):
+            names.append(name := f"{dataset.folder}/heat-maps/{uuid.uuid4().hex}.png")
+            storage.write_heat_map(name, heat)
+        return names
+
+    imported = {item.position: classifier.imported_heat_map(item.position) for item in items}
+    lacking = [item for item in items if not imported[item.position] and classifier.runnable]
+    computation = Computation.of("heat map", dataset.folder, classifier.pk, method)
+    computed = computation.values(lacking, compute)
+    return [imported[item.position] or computed.get(item.digest, "") for item in items]

@@ -1,0 +1,134 @@
+"""Takes each representative through its oracle question, the models, and the concept tasks."""
+
+from annotation import questions
+from annotation.content import Content
+from annotation.models import CONCEPT_TASKS, Task
+from annotation.questions import Posed
+from backend.campaigns import jobs, oracle
+from backend.campaigns.explain import cases
+from backend.campaigns.explain.choosing import candidates
+from backend.campaigns.models import Representative
+from backend.campaigns.state import State
+from backend.datasets import storage
+from backend.datasets.contents import items_at
+from backend.datasets.models import GRAPH
+from discovery.characterize.heat import hot_regions
+from discovery.search.evidence import UNASKED
+
+DEPICTED_AT_ONCE = 8
+
+
+def advance(state: State) -> bool:
+    """Inside the job's transaction. Returns whether Explain has work left."""
+    campaign = state.campaign
+    if not state.plan.explain or campaign.explain_ended:
+        return False
+    if len(candidates(state)) and not _choosing(state):
+        jobs.soon(jobs.CHOOSE, campaign.pk)
+    representatives = list(campaign.representatives.order_by("pk"))
+    unknown = _unknown(state, representatives)
+    posed = zip(unknown, oracle.contents(state, unknown), strict=True)
+    questions.pose(
+        campaign.crowd,
+        Task.ORACLE,
+        [Posed(at, content, expected=state.predicted_class(at)) for at, content in posed],
+    )
+
+    _withdraw_outdated(state, representatives)
+    errors = [each for each in representatives if _awaits_concepts(state, each, unknown)]
+    _depict(state, [each.position for each in errors if each.graph is None])
+    _pose_concepts(state, [each for each in errors if each.graph is not None])
+
+    wanted = [each.position for each in cases.current(state)]
+    return bool(coming(state)) or any(
+        questions.posed_in(campaign.crowd, task).filter(settled=False, subject__in=wanted).exists()
+        for task in CONCEPT_TASKS
+    )
+
+
+def coming(state: State) -> list[str]:
+    """The tasks that will get more questions."""
+    tasks: list[str] = state.campaign.crowd.tasks
+    concept_tasks = [task for task in tasks if task != Task.ORACLE]
+    if _choosing(state):
+        return tasks if state.plan.scope == "pool" else concept_tasks
+    unposed = list(state.campaign.representatives.filter(shown_class="").defer("graph"))
+    unknown = _unknown(state, unposed)
+    more = unknown or any(_awaits_concepts(state, each, unknown) for each in unposed)
+    return concept_tasks if more else []
+
+
+def _choosing(state: State) -> bool:
+    return any(jobs.outstanding(kind, state.campaign) for kind in (jobs.CHOOSE, jobs.SURVEY))
+
+
+def _unknown(state: State, representatives: list[Representative]) -> list[int]:
+    """Those that still need an oracle question of Explain's own to be settled."""
+    return [
+        each.position
+        for each in representatives
+        if each.position not in state.queries
+        and (
+            not verdict.settled
+            if (verdict := state.verdicts.get(each.position))
+            else state.knowledge.labels[state.row(each.position)] == UNASKED
+        )
+    ]
+
+
+def _awaits_concepts(state: State, representative: Representative, unknown: list[int]) -> bool:
+    position = representative.position
+    unposed = not representative.shown_class and position not in unknown
+    return unposed and bool(cases.class_to_show(state, position))
+
+
+def _withdraw_outdated(state: State, representatives: list[Representative]) -> None:
+    """A verdict has changed, so ratings for the old class would be paid for and never used."""
+    fitting = {each.position for each in cases.current(state)}
+    outdated = [
+        each for each in representatives if each.shown_class and each.position not in fitting
+    ]
+    if not outdated:
+        return
+    crowd, started = state.campaign.crowd, set()
+    for task in CONCEPT_TASKS:
+        questions.withdraw(crowd, task, keep=fitting)
+        started |= questions.progress(crowd, task).keys()
+    for each in outdated:
+        if each.position not in started:
+            each.shown_class = ""
+            each.save(update_fields=["shown_class"])
+
+
+def _depict(state: State, positions: list[int]) -> None:
+    campaign = state.campaign
+    if positions and not jobs.outstanding(jobs.DEPICT, campaign):
+        for start in range(0, len(positions), DEPICTED_AT_ONCE):
+            chunk = positions[start : start + DEPICTED_AT_ONCE]
+            jobs.DEPICT.enqueue(
+                campaign.topic, size=len(chunk), campaign=campaign.pk, positions=chunk
+            )
+
+
+def _pose_concepts(state: State, representatives: list[Representative]) -> None:
+    dataset, crowd = state.campaign.dataset, state.campaign.crowd
+    items = items_at(dataset, [each.position for each in representatives])
+    should, really = [], []
+    for each, item in zip(representatives, items, strict=True):
+        shown = each.shown_class = cases.class_to_show(state, item.position)
+        each.save(update_fields=["shown_class"])
+        picture = dataset.picture_name(item.digest)
+        # An error with no true class has nothing that the classifier should know.
+        if cases.true_class(state, item.position):
+            content = Content(
+                picture=picture, shown_class=shown, graph=GRAPH.validate_python(each.graph)
+            )
+            should.append(Posed(item.position, content, -each.pk))
+        if each.heat_map:
+            boxes = tuple(hot_regions(storage.read_heat_map(each.heat_map)))
+            content = Content(
+                picture=picture, shown_class=shown, heat_map=each.heat_map, boxes=boxes
+            )
+            really.append(Posed(item.position, content, -each.pk))
+    questions.pose(crowd, Task.SHOULD_KNOW, should)
+    questions.pose(crowd, Task.REALLY_KNOWS, really)

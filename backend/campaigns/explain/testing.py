@@ -1,0 +1,45 @@
+"""Has the causes tested on the model once the answers are in, and again if they change."""
+
+import json
+
+from pydantic import TypeAdapter
+
+from annotation.models import CONCEPT_TASKS, Question
+from backend.campaigns import jobs, products
+from backend.campaigns.explain import cases
+from backend.campaigns.models import Campaign, Product
+from backend.campaigns.state import State
+from backend.datasets.computed import digest_of
+from discovery.characterize.measuring import Measurements
+
+MEASUREMENTS = TypeAdapter(Measurements)
+
+
+def advance(state: State) -> bool:
+    """Returns whether the test is still to come."""
+    campaign = state.campaign
+    source = source_of(state)
+    product = products.find(campaign, Product.Kind.MEASUREMENTS)
+    if source == (product.source if product else ""):
+        return False
+    if not jobs.outstanding(jobs.MEASURE, campaign):
+        jobs.soon(jobs.MEASURE, campaign.pk)
+    return True
+
+
+def source_of(state: State) -> str:
+    """A digest of what the causes rest on; empty if no concept question has an answer."""
+    answered = Question.objects.filter(
+        crowd=state.campaign.pk, task__in=CONCEPT_TASKS, verdict__isnull=False
+    )
+    markings = list(answered.order_by("pk").values_list("subject", "verdict"))
+    if not markings:
+        return ""
+    fitting = [each.position for each in cases.current(state)]
+    ingredients = [markings, fitting, state.campaign.stored_vocabulary]
+    return digest_of(json.dumps(ingredients, sort_keys=True).encode())
+
+
+def stored(campaign: Campaign) -> Measurements | None:
+    product = products.find(campaign, Product.Kind.MEASUREMENTS)
+    return MEASUREMENTS.validate_python(product.value) if product else None

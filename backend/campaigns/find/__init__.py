@@ -1,0 +1,1 @@
+"""Find: oracle questions, chosen from the verdicts so far."""

@@ -1,0 +1,100 @@
+"""Keeps a short ranked queue of oracle questions ahead of the participants."""
+
+from dataclasses import dataclass
+
+from annotation import crowds, questions
+from annotation.models import Task
+from annotation.questions import Posed, Progress
+from backend.campaigns import oracle
+from backend.campaigns.models import Query
+from backend.campaigns.state import State
+
+# Enough for people who arrive at once to start without waiting for the next ranking.
+LEAST_AHEAD = 8
+MOST_AHEAD = 200
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The questions that should wait next, best first, and how each was drawn."""
+
+    posed: list[Posed]
+    drawn_by: dict[int, str]
+    # Searched items that a larger budget has brought into the random sample.
+    now_blind: list[Posed]
+
+
+def rank(state: State) -> Ranking:
+    """The slow half, which changes nothing. Questions that nobody has started are chosen anew."""
+    campaign = state.campaign
+    if not state.plan.find or campaign.find_ended:
+        return Ranking([], {}, [])
+    progress = questions.progress(campaign.crowd, Task.ORACLE)
+    started = [at for at in state.queries if progress.get(at) is not Progress.WAITING]
+    evidence = state.evidence(started)
+    choices = state.search.next(evidence, _ahead(state), state.opinions)
+    drawn_by: dict[int, str] = {int(state.positions[c.row]): c.drawn_by for c in choices}
+
+    sample_rows = state.search.sample(state.search.knowledge(evidence), state.plan.search.budget)
+    sample = set(state.positions[sample_rows].tolist())
+    posed = [
+        Posed(
+            position,
+            content,
+            priority=-len(started) - place,
+            expected=None if position in sample else state.predicted_class(position),
+        )
+        for place, (position, content) in enumerate(
+            zip(drawn_by, oracle.contents(state, list(drawn_by)), strict=True)
+        )
+    ]
+    sighted = campaign.queries.filter(blind=False).values_list("position", flat=True)
+    joined = sorted(sample.intersection(sighted).intersection(started))
+    return Ranking(posed, drawn_by, list(map(Posed, joined, oracle.contents(state, joined))))
+
+
+def apply(state: State, ranking: Ranking) -> bool:
+    """The quick half, inside the job's transaction. Returns whether Find has work left."""
+    campaign, crowd = state.campaign, state.campaign.crowd
+    if not state.plan.find:
+        return False
+    wanted = [] if campaign.find_ended else ranking.posed
+    chosen = {posed.subject for posed in wanted}
+    explained = campaign.representatives.values_list("position", flat=True)
+    keep = chosen | (set(explained) - state.queries.keys())
+    withdrawn = set(questions.withdraw(crowd, Task.ORACLE, keep=keep))
+    # The chosen go too, and come back below in their new order.
+    campaign.queries.filter(position__in=withdrawn | chosen).delete()
+
+    # People may have started questions since the ranking, and those spend the budget too.
+    fresh = [posed for posed in wanted if posed.subject not in state.queries]
+    fresh.sort(key=lambda posed: ranking.drawn_by[posed.subject] != "sample")
+    room = state.plan.search.budget - (len(state.queries) - len(withdrawn))
+    surplus = {posed.subject for posed in fresh[room:]}
+    wanted = [posed for posed in wanted if posed.subject not in surplus]
+
+    questions.pose(crowd, Task.ORACLE, [*wanted, *ranking.now_blind])
+    Query.objects.bulk_create(
+        Query(
+            campaign=campaign,
+            position=posed.subject,
+            drawn_by=ranking.drawn_by[posed.subject],
+            blind=posed.expected is None,
+        )
+        for posed in wanted
+    )
+    if ranking.now_blind:
+        campaign.queries.filter(position__in=[p.subject for p in ranking.now_blind]).update(
+            blind=True
+        )
+    unsettled = questions.posed_in(crowd, Task.ORACLE).filter(settled=False)
+    ours = campaign.queries.values("position")
+    return not campaign.find_ended and unsettled.filter(subject__in=ours).exists()
+
+
+def _ahead(state: State) -> int:
+    if simulation := state.campaign.simulation:
+        # Simulated people wait for each ranking, so none is needed beyond their next round.
+        return int(simulation["parallel"])
+    active = crowds.active_count(state.campaign.crowd, Task.ORACLE)
+    return min(max(LEAST_AHEAD, 2 * active), MOST_AHEAD)

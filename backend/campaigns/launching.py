@@ -1,0 +1,166 @@
+"""Checks a plan against its dataset, and launches it."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotation import crowds
+from annotation.models import Task
+from backend.campaigns import jobs
+from backend.campaigns.models import PLAN, Campaign
+from backend.campaigns.plan import NO_OPINION, Plan
+from backend.datasets.models import Classifier, Dataset
+from backend.datasets.readers.classes import class_key
+from backend.datasets.readers.files import some
+from backend.datasets.storage import load_array
+from discovery.arrays import Ints
+from discovery.errors import InputError
+from discovery.search.settings import NEED_REFERENCE, NEED_TRUTH
+
+# An entailment model runs once for each class, so beyond this the embedder gives the opinion.
+MOST_CLASSES_BY_ENTAILMENT = 10
+# Participants never see the campaign's name, which may hint at what the researcher expects.
+TITLES = {Dataset.Kind.IMAGES.value: "A study about pictures"}
+OTHER_TITLE = "A study about texts"
+
+
+@transaction.atomic
+def launch(
+    classifier: Classifier,
+    plan: Plan,
+    *,
+    owner: User,
+    name: str = "",
+    simulation: dict[str, Any] | None = None,
+) -> Campaign:
+    dataset = classifier.dataset
+    plan = settled(classifier, plan, simulated=simulation is not None)
+    crowd = crowds.create(
+        TITLES.get(dataset.kind, OTHER_TITLE),
+        dataset.classes,
+        tasks_of(classifier, plan),
+        descriptions=dataset.descriptions,
+        simulated=simulation is not None,
+        oracle_answers=plan.oracle_answers,
+        concept_answers=plan.concept_answers,
+    )
+    campaign = Campaign.objects.create(
+        crowd=crowd,
+        name=name or f"Audit of {dataset.name}",
+        owner=owner,
+        classifier=classifier,
+        stored_plan=PLAN.dump_python(plan, mode="json"),
+        simulation=simulation,
+    )
+    jobs.soon(jobs.PREPARE, campaign.pk)
+    return campaign
+
+
+def settled(classifier: Classifier, plan: Plan, *, simulated: bool = False) -> Plan:
+    """The plan with nothing left open, or an InputError that says why it cannot run."""
+    dataset = classifier.dataset
+    if dataset.state != Dataset.State.READY:
+        raise InputError(f"The dataset {dataset.name} is still being imported.")
+    if dataset.kind == Dataset.Kind.IDS and not simulated:
+        raise InputError(f"{dataset.name} has no pictures or texts to show. It can be simulated.")
+    knows_errors = plan.find or dataset.items.exclude(label="").exists()
+    plan = replace(
+        plan,
+        critical_classes=tuple(_spelled(dataset, name) for name in plan.critical_classes),
+        second_opinion=_second_opinion(dataset, plan),
+        explain=dataset.kind == Dataset.Kind.IMAGES if plan.explain is None else plan.explain,
+        scope=plan.scope
+        or ("errors" if knows_errors and plan.detection != "partitions" else "pool"),
+    )
+    _check_search(dataset, plan, simulated)
+    if not plan.find and not plan.explain:
+        raise InputError("A campaign needs Find, Explain or both.")
+    if plan.explain and dataset.kind != Dataset.Kind.IMAGES:
+        raise InputError(f"Explain works on pictures, and {dataset.name} holds {dataset.kind}.")
+    if plan.explain and plan.scope == "errors" and not knows_errors:
+        raise InputError(
+            "Without Find or labels no error is known. Explain the whole pool instead."
+        )
+    if plan.detection == "partitions" and not (plan.explain and plan.scope == "pool"):
+        raise InputError("Scalpel-HS's detection rule needs Explain to cover the whole pool.")
+    return plan
+
+
+def tasks_of(classifier: Classifier, plan: Plan) -> list[str]:
+    tasks = [Task.ORACLE.value]
+    if plan.explain:
+        tasks.append(Task.SHOULD_KNOW.value)
+        if classifier.runnable or classifier.has_heat_maps:
+            tasks.append(Task.REALLY_KNOWS.value)
+    return tasks
+
+
+def cautions(classifier: Classifier, plan: Plan) -> list[str]:
+    """What a researcher should hear before launching a settled plan."""
+    found = []
+    size = len(pool_positions(classifier, plan))
+    if not size:
+        found.append(f"No prediction is more confident than {plan.threshold:g}: the pool is empty.")
+    elif plan.find and size < plan.search.budget:
+        found.append(f"The pool has only {size:,} items, so Find will ask about all of them.")
+    if plan.explain and Task.REALLY_KNOWS not in tasks_of(classifier, plan):
+        found.append(
+            "With neither a model nor heat maps, REALLY-KNOWS cannot run. Blind spots will name "
+            "what is in the pictures, not what the classifier looks at."
+        )
+    return found
+
+
+def pool_positions(classifier: Classifier, plan: Plan) -> Ints:
+    confident = load_array(classifier.confidence) > plan.threshold
+    if plan.critical_classes:
+        critical = [classifier.dataset.classes.index(name) for name in plan.critical_classes]
+        confident &= np.isin(load_array(classifier.predicted), critical)
+    return np.flatnonzero(confident)
+
+
+def _spelled(dataset: Dataset, name: str) -> str:
+    for known in dataset.classes:
+        if class_key(known) == class_key(name):
+            return str(known)
+    raise InputError(f"{dataset.name} has no class {name!r}, only {some(dataset.classes, 10)}.")
+
+
+def _second_opinion(dataset: Dataset, plan: Plan) -> str:
+    named = plan.second_opinion
+    if dataset.kind == Dataset.Kind.IDS:
+        if named not in (None, NO_OPINION):
+            raise InputError(f"{dataset.name} has no pictures or texts for a second opinion.")
+        return NO_OPINION
+    if named:
+        return named
+    if plan.find and plan.search.strategy != "adaptive":
+        return NO_OPINION
+    if dataset.kind == Dataset.Kind.IMAGES:
+        return str(settings.IMAGE_OPINION)
+    few = len(dataset.classes) <= MOST_CLASSES_BY_ENTAILMENT
+    return str(settings.TEXT_OPINION if few else settings.TEXT_EMBEDDER)
+
+
+def _check_search(dataset: Dataset, plan: Plan, simulated: bool) -> None:
+    search = plan.search
+    needed = {"unigrams": Dataset.Kind.TEXTS, "pixels": Dataset.Kind.IMAGES}.get(search.features)
+    if needed and dataset.kind != needed:
+        raise InputError(f"The features {search.features!r} are for {needed}, not {dataset.kind}.")
+    if search.strategy in NEED_TRUTH and not simulated:
+        raise InputError(f"The strategy {search.strategy} runs only in a simulation.")
+    if search.strategy not in NEED_REFERENCE:
+        return
+    reference = Dataset.objects.filter(pk=plan.reference or 0, state=Dataset.State.READY).first()
+    if reference is None:
+        raise InputError(
+            f"The strategy {search.strategy} needs a reference dataset: the classifier's "
+            "training items, imported like any other."
+        )
+    ours, theirs = ((d.embedder, load_array(d.embeddings).shape[1]) for d in (dataset, reference))
+    if ours != theirs:
+        raise InputError(f"{reference.name} was not embedded in the same way as {dataset.name}.")

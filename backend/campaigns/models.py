@@ -1,0 +1,147 @@
+"""Campaigns, the items that Find has chosen, and those that Explain has."""
+
+from django.conf import settings
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
+from django.db import models
+from pydantic import TypeAdapter
+
+from annotation.models import Crowd
+from backend.campaigns.plan import Plan
+from backend.datasets.models import Classifier, Dataset
+from discovery.characterize.names import Vocabulary
+
+PLAN = TypeAdapter(Plan)
+VOCABULARY = TypeAdapter(Vocabulary)
+
+
+def topic_of(campaign_id: int) -> str:
+    return f"campaign:{campaign_id}"
+
+
+class CampaignSet(models.QuerySet["Campaign"]):
+    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> "CampaignSet":
+        if getattr(user, "is_superuser", False):
+            return self.all()
+        if user.pk is None:
+            return self.none()
+        shared = Campaign.shared_with.through.objects.filter(user=user.pk).values("campaign")
+        return self.filter(models.Q(owner=user.pk) | models.Q(pk__in=shared))
+
+
+class Campaign(models.Model):
+    class Stage(models.TextChoices):
+        PREPARING = "preparing"
+        FIND = "find"
+        EXPLAIN = "explain"
+        # The answers are in, and the model is testing the causes that they suggest.
+        TESTING = "testing"
+        FINISHED = "finished"
+
+    # Sharing the crowd's id lets an answer queue the campaign's job without looking it up.
+    crowd = models.OneToOneField(Crowd, models.CASCADE, primary_key=True, related_name="campaign")
+    name = models.CharField(max_length=200)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="campaigns")
+    shared_with = models.ManyToManyField(
+        settings.AUTH_USER_MODEL, blank=True, related_name="shared_campaigns"
+    )
+    classifier = models.ForeignKey(Classifier, models.PROTECT, related_name="campaigns")
+    stored_plan = models.JSONField()
+    # The researcher's merges and splits of concept names.
+    stored_vocabulary = models.JSONField(default=dict)
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.PREPARING)
+    # Set when the researcher moves on with the answers so far.
+    find_ended = models.BooleanField(default=False)
+    explain_ended = models.BooleanField(default=False)
+    # In a simulation, its settings and scores. Null for a live campaign.
+    simulation = models.JSONField(null=True)
+    created_at = models.DateTimeField("launched", auto_now_add=True)
+
+    objects = CampaignSet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def plan(self) -> Plan:
+        return PLAN.validate_python(self.stored_plan)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return VOCABULARY.validate_python(self.stored_vocabulary)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.classifier.dataset
+
+    @property
+    def topic(self) -> str:
+        return topic_of(self.pk)
+
+    @property
+    def folder(self) -> str:
+        return f"{self.dataset.folder}/campaigns/{self.pk}"
+
+    @property
+    def paused(self) -> bool:
+        return self.crowd.state == Crowd.State.PAUSED
+
+
+class Product(models.Model):
+    """Something that a job has made for a campaign: named arrays in storage, and a small value.
+
+    A row for each kind, so that jobs which end together never overwrite each other's work.
+    """
+
+    class Kind(models.TextChoices):
+        POOL = "pool"
+        SEARCH = "search"
+        OPINIONS = "opinions"
+        # Only in a simulation of `upper-bound`.
+        TRUTH = "truth"
+        PARTITIONS = "partitions"
+        MEASUREMENTS = "measurements"
+        RESULTS = "results"
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="products", db_index=False)
+    kind = models.CharField(max_length=12, choices=Kind)
+    files = models.JSONField(default=dict)
+    # The files of the version before, which a reader may be about to open.
+    earlier_files = models.JSONField(default=dict)
+    value = models.JSONField(null=True)
+    # A digest of what it was made from, where that can change.
+    source = models.CharField(max_length=32, blank=True)
+    made_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "kind"], name="one_of_a_kind")]
+
+
+class Query(models.Model):
+    """An item that Find asks about. Rows are in the order chosen."""
+
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="queries", db_index=False)
+    position = models.PositiveIntegerField()
+    drawn_by = models.CharField(max_length=6)
+    # Whether it is settled without regard to the prediction, as the random sample must be.
+    blind = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "position"], name="asked_once")]
+
+
+class Representative(models.Model):
+    """An item that Explain has chosen to stand for others."""
+
+    campaign = models.ForeignKey(
+        Campaign, models.CASCADE, related_name="representatives", db_index=False
+    )
+    position = models.PositiveIntegerField()
+    # Null until the models have looked at the item, which they do only for an error.
+    graph = models.JSONField(null=True)
+    heat_map = models.CharField(max_length=200, blank=True)
+    # The class for which its concept questions were posed.
+    shown_class = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["campaign", "position"], name="chosen_once")]

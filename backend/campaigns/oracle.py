@@ -1,0 +1,43 @@
+"""Turns pool items into oracle questions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from annotation.content import Content
+from backend.campaigns.state import State
+from backend.datasets.contents import items_at
+from backend.datasets.models import Dataset, Item
+
+# As many classes as there are number keys.
+SHORTLIST = 9
+
+
+def plain_content(dataset: Dataset, item: Item) -> Content:
+    if dataset.kind == Dataset.Kind.IMAGES:
+        return Content(picture=dataset.picture_name(item.digest))
+    return Content(text=item.text)
+
+
+def contents(state: State, positions: Sequence[int]) -> list[Content]:
+    dataset = state.campaign.dataset
+    return [
+        replace(plain_content(dataset, item), shortlist=_shortlist(state, item.position))
+        for item in items_at(dataset, positions)
+    ]
+
+
+def _shortlist(state: State, position: int) -> tuple[str, ...]:
+    """The prediction among its likeliest rivals, so that it does not stand out."""
+    if len(state.classes) <= SHORTLIST:
+        return ()
+    row, pool = state.row(position), state.pool
+    # Seeded noise alone fills the list when nothing tells the rivals apart.
+    likelihood = np.random.default_rng(position).random(len(state.classes)) * 1e-9
+    if pool.probabilities is not None:
+        likelihood += pool.probabilities[row]
+    if state.opinions is not None:
+        likelihood += np.nan_to_num(np.exp(state.opinions[row]))
+    likelihood[pool.predicted[row]] = np.inf
+    return tuple(state.classes[at] for at in np.argsort(-likelihood)[:SHORTLIST])

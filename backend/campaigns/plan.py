@@ -1,0 +1,100 @@
+"""A campaign's settings, and the presets closest to each paper."""
+
+from dataclasses import dataclass, field, replace
+
+from discovery import partition
+from discovery.errors import InputError
+from discovery.perception import defaults
+from discovery.search.settings import SearchSettings
+
+SCOPES = {"errors": "The confirmed errors", "pool": "The whole pool, as in Scalpel-HS"}
+REPRESENTATIONS = {
+    "embedding": "The items' embeddings",
+    "graph": "Scalpel-HS's learned representation of scene graphs",
+}
+DETECTIONS = {
+    "error-model": "The calibrated error model",
+    "partitions": "Scalpel-HS's rule: every item whose representative is an error",
+}
+PRESETS = {
+    "default": "Blindspotter's defaults",
+    "bansal-weld": "Bansal & Weld",
+    "scalpel-hs": "Scalpel-HS",
+}
+NO_OPINION = "none"
+MOST_QUESTIONS = 100_000
+MOST_REPRESENTATIVES = 5_000
+MOST_ANSWERS = 25
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Launching settles each None that depends on the dataset."""
+
+    threshold: float = 0.65
+    # Empty means every class.
+    critical_classes: tuple[str, ...] = ()
+
+    find: bool = True
+    search: SearchSettings = field(default_factory=SearchSettings)
+    # A model's name or folder, or NO_OPINION.
+    second_opinion: str | None = None
+    # The id of the dataset that the classifier was trained on.
+    reference: int | None = None
+    # None asks another person only while the verdict is in doubt.
+    oracle_answers: int | None = None
+
+    explain: bool | None = None
+    explain_budget: int = 50
+    scope: str | None = None
+    partition: str = partition.DEFAULT_METHOD
+    within_classes: bool = True
+    representation: str = "embedding"
+    saliency: str = defaults.SALIENCY
+    # Things to look for in pictures, besides the built-in vocabulary.
+    extra_names: tuple[str, ...] = ()
+    concept_answers: int = 2
+    detection: str = "error-model"
+
+    def __post_init__(self) -> None:
+        for name, value, choices in [
+            ("scope", self.scope or "pool", SCOPES),
+            ("partitioning method", self.partition, partition.METHODS),
+            ("representation", self.representation, REPRESENTATIONS),
+            ("saliency method", self.saliency, defaults.SALIENCY_METHODS),
+            ("detection rule", self.detection, DETECTIONS),
+        ]:
+            if value not in choices:
+                raise InputError(f"There is no {name} {value!r}. Choose from {', '.join(choices)}.")
+        if not 0 <= self.threshold < 1:
+            raise InputError("The threshold must be at least 0 and below 1.")
+        oracle_answers = 1 if self.oracle_answers is None else self.oracle_answers
+        for name, count, most in [
+            ("budget", self.search.budget if self.find else 1, MOST_QUESTIONS),
+            ("explain budget", self.explain_budget, MOST_REPRESENTATIVES),
+            ("number of answers to an oracle question", oracle_answers, MOST_ANSWERS),
+            ("number of answers to a concept question", self.concept_answers, MOST_ANSWERS),
+        ]:
+            if not 1 <= count <= most:
+                raise InputError(f"The {name} must be between 1 and {most:,}.")
+
+
+def preset(name: str, *, texts: bool) -> Plan:
+    if name == "bansal-weld":
+        search = SearchSettings(strategy="greedy-conf", budget=100, random_share=0)
+        search = replace(search, kernel="gaussian", features="unigrams" if texts else "pixels")
+        return Plan(search=search, second_opinion=NO_OPINION, explain=False)
+    if name == "scalpel-hs":
+        return Plan(
+            find=False,
+            second_opinion=NO_OPINION,
+            explain=True,
+            explain_budget=300,
+            scope="pool",
+            within_classes=False,
+            representation="graph",
+            detection="partitions",
+        )
+    if name != "default":
+        raise InputError(f"There is no preset {name!r}. Choose from {', '.join(PRESETS)}.")
+    return Plan()

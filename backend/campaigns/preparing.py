@@ -1,0 +1,103 @@
+"""The job that fixes a campaign's pool, and does the search's costly groundwork."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from backend.campaigns import jobs, products
+from backend.campaigns.launching import pool_positions
+from backend.campaigns.models import Campaign, Product
+from backend.campaigns.plan import NO_OPINION
+from backend.datasets import storage
+from backend.datasets.contents import images_of, items_at
+from backend.datasets.models import Dataset
+from backend.jobs.running import Claim
+from discovery import pictures
+from discovery.arrays import Floats, Ints
+from discovery.search import preparation
+from discovery.search.evidence import UNASKED
+from discovery.search.pool import Items, Pool
+
+ROWS_AT_ONCE = 16_384
+THUMBNAIL = 32
+
+
+def prepare(claim: Claim, *, campaign: int) -> None:
+    found = Campaign.objects.get(pk=campaign)
+    plan, classifier, dataset = found.plan, found.classifier, found.dataset
+    positions = pool_positions(classifier, plan)
+    predicted = storage.load_array(classifier.predicted)
+    others = np.setdiff1d(np.flatnonzero(predicted >= 0), positions, assume_unique=True)
+
+    groups = storage.load_array(dataset.groups)
+    files = _selection(found, positions) | products.save_arrays(
+        found,
+        {
+            "positions": positions,
+            "groups": groups[positions],
+            "known": _known_labels(dataset, groups)[positions],
+        },
+    )
+    outside = _selection(found, others)
+    features = plan.search.features
+    reference = Dataset.objects.filter(pk=plan.reference or 0).first()
+    pool = Pool(
+        **{name: storage.load_array(files[name]) for name in (*outside, "groups")},
+        classes=len(dataset.classes),
+        outside=Items(**{name: storage.load_array(file) for name, file in outside.items()}),
+        reference=storage.load_array(reference.embeddings) if reference else None,
+        texts=[item.text for item in items_at(dataset, positions)]
+        if features == "unigrams"
+        else None,
+        pixels=_thumbnails(dataset, positions) if features == "pixels" else None,
+    )
+    prepared = products.save_arrays(found, preparation.prepare(pool, plan.search))
+    for file in outside.values():
+        storage.remove(file)
+
+    with claim.finishing():
+        products.record(found, Product.Kind.POOL, files)
+        products.record(found, Product.Kind.SEARCH, prepared, value=preparation.VERSION)
+        if plan.second_opinion != NO_OPINION and len(positions):
+            jobs.soon(jobs.CONSULT, campaign)
+        jobs.soon(jobs.ADVANCE, campaign)
+
+
+def _selection(campaign: Campaign, positions: Ints) -> dict[str, str]:
+    """Stores those rows of the dataset's arrays, under the names that `Items` gives them."""
+    classifier = campaign.classifier
+    sources = {
+        "embeddings": campaign.dataset.embeddings,
+        "predicted": classifier.predicted,
+        "confidence": classifier.confidence,
+        "probabilities": classifier.probabilities,
+    }
+
+    def blocks(file: str) -> Iterator[Floats]:
+        for start in range(0, max(len(positions), 1), ROWS_AT_ONCE):
+            # Mapped anew each time, so that the pages already copied do not stay in memory.
+            yield storage.load_array(file)[positions[start : start + ROWS_AT_ONCE]]
+
+    return {
+        name: storage.save_blocks(f"{campaign.folder}/{name}", blocks(file), len(positions))
+        for name, file in sources.items()
+        if file
+    }
+
+
+def _known_labels(dataset: Dataset, groups: Ints) -> Ints:
+    """Each item's imported label, or else that of a byte-identical twin."""
+    own, by_group = np.full(dataset.size, UNASKED), np.full(dataset.size, UNASKED)
+    classes = {name: at for at, name in enumerate(dataset.classes)}
+    labelled = dataset.items.exclude(label="").order_by("position")
+    for position, label in labelled.values_list("position", "label").iterator():
+        own[position] = by_group[groups[position]] = classes[label]
+    return np.where(own == UNASKED, by_group[groups], own)
+
+
+def _thumbnails(dataset: Dataset, positions: Ints) -> Ints:
+    pixels = np.empty((len(positions), THUMBNAIL, THUMBNAIL, 3), np.uint8)
+    for row, item in enumerate(items_at(dataset, positions)):
+        picture = pictures.decode(images_of(dataset, [item])[0], THUMBNAIL)
+        pixels[row] = picture.resize((THUMBNAIL, THUMBNAIL))
+    return pixels

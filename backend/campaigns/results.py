@@ -1,0 +1,117 @@
+"""A campaign's results as last summarised: what the pages, the API and the files all read."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from pydantic import TypeAdapter
+
+from backend.campaigns import products
+from backend.campaigns.models import Campaign, Product
+from discovery.arrays import Bools, Floats, Ints
+from discovery.characterize.results import BlindSpot, Triple
+from discovery.scenes import Marking
+from discovery.search.evidence import CANT_TELL, NONE_OF_THESE
+from discovery.search.assessment import Forecast
+from discovery.search.rate import Rate
+
+SPECIAL_LABELS = {NONE_OF_THESE: "none of these", CANT_TELL: "can't tell"}
+
+
+@dataclass(frozen=True)
+class Figures:
+    pool_size: int
+    # Find's questions that have a verdict, and of those: the errors, the ones that nobody could
+    # tell, and the ones that await another person's answer.
+    asked: int
+    errors_found: int
+    cant_tell: int
+    unconfirmed: int
+    answers: int
+    # Pool items whose label is known by any means, and the errors among them.
+    labelled: int
+    known_errors: int
+    flagged: int
+    # False when no random sample stands behind the error probabilities.
+    calibrated: bool
+    error_rate: Rate | None
+    class_rates: dict[str, Rate]
+    coverage: float
+    # What as many random questions would probably have covered.
+    random_coverage: float | None
+    discovery_ratio: float | None
+    forecast: Forecast | None
+    # Whether the campaign was still running.
+    provisional: bool
+
+
+@dataclass(frozen=True)
+class Example:
+    """A representative with what people marked on it. `row` is its row in the pool."""
+
+    row: int
+    shown_class: str
+    heat_map: str
+    should_know: Marking | None
+    really_knows: Marking | None
+
+
+@dataclass(frozen=True)
+class Findings:
+    figures: Figures
+    blind_spots: tuple[BlindSpot, ...]
+    triples: tuple[Triple, ...]
+    examples: tuple[Example, ...]
+
+
+FINDINGS = TypeAdapter(Findings)
+
+
+@dataclass(frozen=True)
+class Results(Findings):
+    campaign: Campaign
+    made_at: datetime
+    # One entry for each pool row. A label is a class, or a code of discovery.search.evidence.
+    positions: Ints
+    predicted: Ints
+    confidence: Floats
+    labels: Ints
+    error_probability: Floats
+    flagged: Bools
+    # A blind spot's id, or 0.
+    blind_spot_ids: Ints
+    # One entry for each of Find's answered questions, in the order asked.
+    asked_rows: Ints
+    sampled: Bools
+    coverage_curve: Floats
+    # Empty where it cannot be estimated.
+    random_curve: Floats
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return list(self.campaign.dataset.classes)
+
+    def label(self, row: int) -> str:
+        """Empty unless known."""
+        label = int(self.labels[row])
+        return self.classes[label] if label >= 0 else SPECIAL_LABELS.get(label, "")
+
+    def is_error(self, row: int) -> bool | None:
+        label = self.labels[row]
+        return bool(label != self.predicted[row]) if label >= NONE_OF_THESE else None
+
+
+def results_of(campaign: Campaign) -> Results | None:
+    """None until the campaign has been prepared and summarised once."""
+    product = products.find(campaign, Product.Kind.RESULTS)
+    pool = products.find(campaign, Product.Kind.POOL)
+    if product is None or pool is None:
+        return None
+    fixed = products.arrays_of(pool, "positions", "predicted", "confidence")
+    return Results(
+        **vars(FINDINGS.validate_python(product.value)),
+        campaign=campaign,
+        made_at=product.made_at,
+        **fixed,
+        **products.arrays_of(product),
+    )

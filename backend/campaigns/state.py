@@ -1,0 +1,124 @@
+"""A campaign as the science sees it: its pool, its search, and the evidence so far."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from annotation import verdicts
+from annotation.verdicts import Verdict
+from backend.campaigns import products
+from backend.campaigns.models import Campaign, Product
+from backend.datasets import storage
+from discovery.arrays import Floats, Ints
+from discovery.search.evidence import (
+    CANT_TELL,
+    NONE_OF_THESE,
+    PENDING,
+    UNASKED,
+    Evidence,
+    Knowledge,
+)
+from discovery.search.pool import Pool
+from discovery.search.search import Search
+from discovery.search.settings import SearchSettings
+
+CAMPAIGNS_KEPT = 4
+
+
+@dataclass(frozen=True)
+class Ground:
+    """What never changes in a campaign. A pool's rows are in the order of the items' positions."""
+
+    positions: Ints
+    # Imported labels by row.
+    known: dict[int, int]
+    search: Search
+
+
+class State:
+    """Read once, when first needed: make a new one to see later answers."""
+
+    def __init__(self, campaign: Campaign) -> None:
+        self.campaign, self.plan = campaign, campaign.plan
+        self.classes: list[str] = campaign.dataset.classes
+        kinds = [Product.Kind.POOL, Product.Kind.SEARCH, Product.Kind.TRUTH]
+        files = dict(campaign.products.filter(kind__in=kinds).values_list("kind", "files"))
+        self._ground = _ground(
+            json.dumps(files, sort_keys=True), self.plan.search, len(self.classes)
+        )
+        self.positions, self.search = self._ground.positions, self._ground.search
+        self.pool = self.search.pool
+
+    def row(self, position: int) -> int:
+        return int(np.searchsorted(self.positions, position))
+
+    def predicted_class(self, position: int) -> str:
+        return self.classes[self.pool.predicted[self.row(position)]]
+
+    @cached_property
+    def verdicts(self) -> dict[int, Verdict]:
+        """By position. One that awaits confirmation counts, and may yet change."""
+        found = verdicts.labels(self.campaign.crowd, provisional=True)
+        return {verdict.subject: verdict for verdict in found}
+
+    @cached_property
+    def queries(self) -> dict[int, str]:
+        """How each of Find's items was drawn, by position, in the order chosen."""
+        return dict(self.campaign.queries.order_by("pk").values_list("position", "drawn_by"))
+
+    def evidence(self, asked: list[int]) -> Evidence:
+        """With Find's questions at the positions `asked`, answered or not."""
+        indices = {name: at for at, name in enumerate(self.classes)}
+        said = {
+            position: CANT_TELL if verdict.cant_tell else indices.get(verdict.label, NONE_OF_THESE)
+            for position, verdict in self.verdicts.items()
+        }
+        elsewhere = {self.row(at): label for at, label in said.items() if at not in self.queries}
+        rows = np.searchsorted(self.positions, asked).tolist()
+        return Evidence(
+            asked={row: said.get(at, PENDING) for row, at in zip(rows, asked, strict=True)},
+            known=elsewhere | self._ground.known if elsewhere else self._ground.known,
+        )
+
+    @cached_property
+    def answered(self) -> list[int]:
+        return [position for position in self.queries if position in self.verdicts]
+
+    @cached_property
+    def knowledge(self) -> Knowledge:
+        return self.search.knowledge(self.evidence(self.answered))
+
+    @cached_property
+    def opinions(self) -> Floats | None:
+        """The second opinion, with NaN in the rows that it has not come to."""
+        product = products.find(self.campaign, Product.Kind.OPINIONS)
+        if product is None:
+            return None
+        stored = products.arrays_of(product)
+        scores: Floats = stored["opinions"]
+        if "rows" not in stored:
+            return scores
+        opinions = np.full((len(self.pool), len(self.classes)), np.nan, np.float32)
+        opinions[stored["rows"]] = scores
+        return opinions
+
+
+def is_prepared(campaign: Campaign) -> bool:
+    return campaign.products.filter(kind=Product.Kind.SEARCH).exists()
+
+
+@lru_cache(CAMPAIGNS_KEPT)
+def _ground(files: str, settings: SearchSettings, classes: int) -> Ground:
+    # A stored name always stands for the same content, so the names are a safe key.
+    arrays = {
+        kind: {name: storage.load_array(file) for name, file in named.items()}
+        for kind, named in json.loads(files).items()
+    }
+    pool = arrays[Product.Kind.POOL]
+    positions, known = np.array(pool.pop("positions")), pool.pop("known")
+    rows = np.flatnonzero(known != UNASKED)
+    truth = arrays[Product.Kind.TRUTH]["truth"][positions] if Product.Kind.TRUTH in arrays else None
+    search = Search(Pool(**pool, classes=classes), settings, arrays[Product.Kind.SEARCH], truth)
+    return Ground(positions, dict(zip(rows.tolist(), known[rows].tolist(), strict=True)), search)

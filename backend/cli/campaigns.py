@@ -1,0 +1,84 @@
+"""Finding, simulating and exporting a campaign from the command line."""
+
+import sys
+from pathlib import Path
+
+from backend.accounts.access import researcher
+from backend.campaigns import control, launching
+from backend.campaigns.models import Campaign
+from backend.campaigns.plan import Plan
+from backend.campaigns.results import Results, results_of
+from backend.cli.waiting import showing_progress
+from backend.datasets.models import Dataset
+from backend.reports.files import write_files
+from backend.simulation import rehearsal
+from backend.simulation.people import CrowdSettings
+from backend.simulation.truth import read_truth
+from discovery.errors import InputError
+
+BLIND_SPOTS_SHOWN = 5
+
+
+def named_campaign(name: str) -> Campaign:
+    """By its id, or else by its name."""
+    campaigns = Campaign.objects.select_related("crowd", "classifier__dataset")
+    found = list(campaigns.filter(pk=int(name))) if name.isdecimal() else []
+    found = found or list(campaigns.filter(name=name).order_by("pk"))
+    if not found:
+        raise InputError(f"There is no campaign {name!r}. `blindspotter list` shows their ids.")
+    if len(found) > 1:
+        ids = ", ".join(str(campaign.pk) for campaign in found)
+        raise InputError(f"Several campaigns are named {name!r}. Give one of their ids: {ids}.")
+    return found[0]
+
+
+def simulate(
+    dataset: Dataset,
+    plan: Plan,
+    settings: CrowdSettings,
+    labels: Path,
+    boxes: Path | None = None,
+    name: str = "",
+) -> Campaign:
+    """Run a whole campaign with a simulated crowd, or leave nothing of it."""
+    classifier = dataset.classifiers.earliest("pk")
+    plan = launching.settled(classifier, plan, simulated=True)
+    truth = read_truth(dataset, launching.pool_positions(classifier, plan), labels, boxes)
+    for notice in [*truth.notices, *launching.cautions(classifier, plan)]:
+        print(notice, file=sys.stderr)
+    campaign = rehearsal.launch(classifier, plan, truth, settings, owner=researcher(), name=name)
+    try:
+        with showing_progress([campaign.topic]):
+            rehearsal.rehearse(campaign, truth, settings)
+    except BaseException:
+        control.delete(campaign)
+        raise
+    return campaign
+
+
+def report(campaign: Campaign, out: Path | None) -> None:
+    """Print the main results, and write the files if there is a folder for them."""
+    results = results_of(campaign)
+    if results is None:
+        raise InputError(f"{campaign} has no results yet: its search is still being prepared.")
+    if out:
+        write_files(results, out)
+    print(*_headlines(results), sep="\n")
+    if out:
+        print(f"The result files are in {out}.")
+
+
+def _headlines(results: Results) -> list[str]:
+    campaign, figures = results.campaign, results.figures
+    marks = ", simulated" * campaign.crowd.simulated + ", still running" * figures.provisional
+    lines = [f"Campaign {campaign.pk}{marks}: a pool of {figures.pool_size:,} items."]
+    if campaign.plan.find:
+        lines.append(
+            f"Find asked about {figures.asked:,} and found {figures.errors_found:,} errors."
+        )
+    if rate := figures.error_rate:
+        interval = "exact" if rate.exact else f"95% interval {rate.low:.1%} to {rate.high:.1%}"
+        lines.append(f"Error rate: {rate.estimate:.1%} ({interval}).")
+    for spot in results.blind_spots[:BLIND_SPOTS_SHOWN]:
+        lines.append(f"  {spot.id}. {spot.title} (support {spot.evidence.support}, {spot.status})")
+    return lines

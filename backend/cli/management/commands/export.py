@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from backend.campaigns import jobs
+from backend.cli import campaigns
+from backend.cli.base import ProductCommand
+from backend.jobs.progress import wait_for
+
+
+class Command(ProductCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("campaign", metavar="CAMPAIGN", help="its id, as `list` shows it")
+        parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+
+    def handle(self, *, campaign: str, out: Path, **_: Any) -> None:
+        found = campaigns.named_campaign(campaign)
+        # The latest answers, without waiting for models that may run for an hour.
+        jobs.soon(jobs.SUMMARISE, found.pk)
+        wait_for([found.topic], only=jobs.SUMMARISE)
+        campaigns.report(found, out)

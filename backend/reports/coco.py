@@ -1,0 +1,81 @@
+"""The settled boxes, attributes, relations and ratings, in COCO's format."""
+
+from typing import Any
+
+from annotation.models import Task
+from backend.campaigns.results import Results
+from backend.datasets.contents import items_at
+from backend.datasets.models import Item
+from discovery.characterize.names import normalise_attribute, normalise_predicate
+from discovery.scenes import Box, Judged
+
+
+def coco_of(results: Results) -> dict[str, Any]:
+    """Ids start at 1. An image's id is its place in the dataset, the same in every campaign."""
+    campaign, vocabulary = results.campaign, results.campaign.vocabulary
+    examples = sorted(results.examples, key=lambda example: example.row)
+    items = items_at(campaign.dataset, [results.positions[example.row] for example in examples])
+    annotations: list[dict[str, Any]] = []
+    relations: list[dict[str, Any]] = []
+    for example, item in zip(examples, items, strict=True):
+        markings = {Task.SHOULD_KNOW: example.should_know, Task.REALLY_KNOWS: example.really_knows}
+        for task, marking in markings.items():
+            if marking is None:
+                continue
+            first = len(annotations) + 1
+            shared = {"image_id": item.position + 1, "task": task.value, "people": marking.people}
+            for number, thing in enumerate(marking.objects, first):
+                named, name = vocabulary.split(thing.name)
+                attributes = {*named, *map(normalise_attribute, thing.attributes)}
+                annotations.append(
+                    {
+                        "id": number,
+                        **shared,
+                        "category_id": name,
+                        **_geometry(thing.box, item),
+                        "attributes": sorted(attributes),
+                        **_judgement(thing),
+                    }
+                )
+            relations += [
+                {
+                    **shared,
+                    "subject_id": first + relation.subject,
+                    "predicate": normalise_predicate(relation.predicate),
+                    "object_id": first + relation.object,
+                    **_judgement(relation),
+                }
+                for relation in marking.relations
+            ]
+    names = sorted({annotation["category_id"] for annotation in annotations})
+    categories = {name: number for number, name in enumerate(names, 1)}
+    for annotation in annotations:
+        annotation["category_id"] = categories[annotation["category_id"]]
+    who = "simulated participants" if campaign.crowd.simulated else "participants"
+    return {
+        "info": {"description": f"Concepts marked by {who}, on the upright pictures"},
+        "images": [
+            {
+                "id": item.position + 1,
+                "file_name": item.key,
+                "width": item.width,
+                "height": item.height,
+                "rated_for": example.shown_class,
+            }
+            for example, item in zip(examples, items, strict=True)
+        ],
+        "categories": [{"id": number, "name": name} for name, number in categories.items()],
+        "annotations": annotations,
+        "relations": relations,
+    }
+
+
+def _geometry(box: Box, item: Item) -> dict[str, Any]:
+    width, height = (box.right - box.left) * item.width, (box.bottom - box.top) * item.height
+    edges = (box.left * item.width, box.top * item.height, width, height)
+    bbox = [round(edge, 2) for edge in edges]
+    return {"bbox": bbox, "area": round(width * height, 2), "iscrowd": 0}
+
+
+def _judgement(concept: Judged) -> dict[str, Any]:
+    return {name: getattr(concept, name) for name in ("rating", "indispensable", "reason", "votes")}

@@ -1,0 +1,58 @@
+"""The result files, as streams that `export`, the admin and the API all serve."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from backend.campaigns.results import Results
+from backend.reports import tables
+from backend.reports.coco import coco_of
+from backend.reports.spreadsheet import csv_chunks
+from backend.reports.summary import SUMMARY, summary_of
+from discovery.characterize.results import BLIND_SPOT_COLUMNS, TRIPLE_COLUMNS
+from discovery.errors import InputError
+
+CSV, JSON = "text/csv; charset=utf-8", "application/json"
+
+
+@dataclass(frozen=True)
+class ResultFile:
+    content_type: str
+    chunks: Callable[[Results], Iterable[bytes]]
+
+
+FILES = {
+    "summary.json": ResultFile(JSON, lambda r: [SUMMARY.dump_json(summary_of(r), indent=2)]),
+    "queries.csv": ResultFile(
+        CSV, lambda r: csv_chunks(tables.QUERY_COLUMNS, tables.query_rows(r))
+    ),
+    "items.csv": ResultFile(CSV, lambda r: csv_chunks(tables.ITEM_COLUMNS, tables.item_rows(r))),
+    "blind_spots.csv": ResultFile(
+        CSV, lambda r: csv_chunks(BLIND_SPOT_COLUMNS, (spot.row() for spot in r.blind_spots))
+    ),
+    "triples.csv": ResultFile(
+        CSV, lambda r: csv_chunks(TRIPLE_COLUMNS, (triple.row() for triple in r.triples))
+    ),
+    "answers.csv": ResultFile(
+        CSV, lambda r: csv_chunks(tables.ANSWER_COLUMNS, tables.answer_rows(r.campaign))
+    ),
+    "concepts.coco.json": ResultFile(JSON, lambda r: [json.dumps(coco_of(r)).encode()]),
+}
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+
+
+def write_files(results: Results, folder: Path) -> None:
+    make_folder(folder)
+    for name, file in FILES.items():
+        try:
+            with (folder / name).open("wb") as written:
+                written.writelines(file.chunks(results))
+        except OSError as error:
+            raise InputError(f"Cannot write {folder / name}: {error.strerror}.") from error

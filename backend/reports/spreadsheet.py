@@ -1,0 +1,27 @@
+"""Writes rows as CSV in which no cell can be taken for a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+ROWS_AT_ONCE = 500
+# What makes a spreadsheet evaluate a cell. A plain number, such as the class -1, is harmless.
+_FORMULA = re.compile(r"[\t\r]|\s*(?![+-]?\d+(\.\d+)?\Z)[=+\-@]")
+
+
+def csv_chunks(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> Iterator[bytes]:
+    lines = ([_cell(row[column]) for column in columns] for row in rows)
+    batch: list[Sequence[object]] = [columns]
+    while batch:
+        text = io.StringIO()
+        csv.writer(text).writerows(batch)
+        yield text.getvalue().encode()
+        batch = list(islice(lines, ROWS_AT_ONCE))
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return str(value).lower() if isinstance(value, bool) else value

@@ -1,0 +1,79 @@
+"""A campaign's headline figures, with what is needed to repeat it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from django.conf import settings
+from pydantic import TypeAdapter
+
+from backend.campaigns.plan import NO_OPINION, Plan
+from backend.campaigns.results import Figures, Results
+
+LIBRARIES = ("blindspotter", "numpy", "scikit-learn", "timm", "torch", "transformers")
+
+
+@dataclass(frozen=True)
+class Models:
+    """None where the campaign used no such model."""
+
+    classifier: str
+    embedder: str | None
+    second_opinion: str | None
+    detector: str | None
+    region_namer: str | None
+
+
+@dataclass(frozen=True)
+class Summary(Figures):
+    campaign: int
+    name: str
+    dataset: str
+    stage: str
+    simulated: bool
+    # The simulated crowd's settings and, from the truth, how well the campaign did.
+    simulation: dict[str, Any] | None
+    # None unless participants were paid through a platform.
+    cost: dict[str, Any] | None
+    settings: Plan
+    seed: int
+    models: Models
+    versions: dict[str, str]
+    updated_at: datetime
+
+
+SUMMARY = TypeAdapter(Summary)
+
+
+def summary_of(results: Results) -> Summary:
+    campaign = results.campaign
+    plan, dataset = campaign.plan, campaign.dataset
+    extracted = plan.explain and dataset.items.filter(boxes__isnull=True).exists()
+    return Summary(
+        **vars(results.figures),
+        campaign=campaign.pk,
+        name=campaign.name,
+        dataset=dataset.name,
+        stage=campaign.stage,
+        simulated=campaign.crowd.simulated,
+        simulation=campaign.simulation,
+        cost=None,
+        settings=plan,
+        seed=plan.search.seed,
+        models=Models(
+            classifier=campaign.classifier.name,
+            embedder=dataset.embedder or None,
+            second_opinion=None if plan.second_opinion == NO_OPINION else plan.second_opinion,
+            detector=settings.DETECTOR if extracted else None,
+            region_namer=settings.REGION_NAMER if extracted else None,
+        ),
+        versions=_versions(),
+        updated_at=results.made_at,
+    )
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES}

@@ -1,0 +1,99 @@
+"""Simulated participants: what each of them answers."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cached_property
+
+import numpy as np
+
+from annotation.models import Question, Task
+from annotation.tasks import oracle
+from annotation.tasks.rules import Json
+from backend.datasets.storage import read_heat_map
+from backend.simulation.markers import Marker, Typicality
+from backend.simulation.truth import Truth
+from discovery.errors import InputError
+from discovery.scenes import Marking, SceneGraph
+
+MOST_PARALLEL = 1_000
+
+
+@dataclass(frozen=True)
+class CrowdSettings:
+    # How often an honest participant is right.
+    accuracy: float = 1.0
+    # The share of participants who answer at random.
+    spam_share: float = 0.0
+    # Participants at work at once.
+    parallel: int = 1
+
+    def __post_init__(self) -> None:
+        for name, share in [("accuracy", self.accuracy), ("spam share", self.spam_share)]:
+            if not 0 <= share <= 1:
+                raise InputError(f"The {name} must be between 0 and 1.")
+        if not 1 <= self.parallel <= MOST_PARALLEL:
+            raise InputError(f"From 1 to {MOST_PARALLEL:,} participants can work in parallel.")
+
+    @property
+    def flawless(self) -> bool:
+        return self.accuracy == 1 and not self.spam_share
+
+
+@dataclass(frozen=True)
+class World:
+    """What all the simulated participants know."""
+
+    truth: Truth
+    classes: list[str]
+    settings: CrowdSettings
+
+    @cached_property
+    def typicality(self) -> Typicality:
+        pairs = zip(self.truth.labels, self.truth.graphs or [], strict=False)
+        return Typicality(
+            (self.classes[label], graph) for label, graph in pairs if graph and label >= 0
+        )
+
+
+class Person:
+    def __init__(self, world: World, random: np.random.Generator) -> None:
+        self._world, self._random = world, random
+        self._spammer = bool(random.random() < world.settings.spam_share)
+
+    def answer(self, question: Question) -> Json:
+        if question.task == Task.ORACLE:
+            return self._label(question.subject)
+        world, content = self._world, question.content
+        marker = Marker(
+            world.typicality, self._random, world.settings.accuracy, spammer=self._spammer
+        )
+        truth = world.truth.graphs[question.subject] if world.truth.graphs else None
+        if question.task == Task.SHOULD_KNOW:
+            offered = content.graph or SceneGraph()
+            return _body(marker.should_know(truth or SceneGraph(), offered, content.shown_class))
+        heat = read_heat_map(content.heat_map)
+        return _body(marker.really_knows(truth or SceneGraph(), heat, content.shown_class))
+
+    def _label(self, position: int) -> Json:
+        classes, label = self._world.classes, int(self._world.truth.labels[position])
+        if self._spammer:
+            label = int(self._random.integers(len(classes)))
+        elif self._random.random() >= self._world.settings.accuracy:
+            label = int(
+                self._random.choice([at for at in range(len(classes)) if at != label] or [-1])
+            )
+        return {"label": classes[label]} if label >= 0 else oracle.NONE_OF_THESE
+
+
+def _body(marking: Marking) -> Json:
+    """The marking as a browser would send it."""
+
+    def sent(concept: dict[str, object]) -> dict[str, object]:
+        return {name: value for name, value in concept.items() if name != "votes"}
+
+    marked = json.loads(json.dumps(asdict(marking)))
+    return {
+        "objects": list(map(sent, marked["objects"])),
+        "relations": list(map(sent, marked["relations"])),
+        "nothing": not marking.objects,
+    }

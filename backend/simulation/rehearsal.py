@@ -1,0 +1,121 @@
+"""Runs a campaign with simulated participants, through the services that real ones use."""
+
+from collections import deque
+from dataclasses import asdict, replace
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotation import answers, entry, leases, path
+from annotation.models import Participant, Slot, Task
+from backend.campaigns import launching, products
+from backend.campaigns.models import Campaign, Product
+from backend.campaigns.plan import Plan
+from backend.campaigns.results import results_of
+from backend.datasets.models import Classifier
+from backend.jobs.progress import wait_for
+from backend.simulation.people import CrowdSettings, Person, World
+from backend.simulation.scoring import score
+from backend.simulation.truth import Truth
+from discovery.errors import InputError
+from discovery.search.settings import NEED_TRUTH
+
+# Fewer people would leave a doubtful verdict with nobody to ask.
+LEAST_PEOPLE = 8
+
+Member = tuple[Participant, Person]
+
+
+@transaction.atomic
+def launch(
+    classifier: Classifier,
+    plan: Plan,
+    truth: Truth,
+    settings: CrowdSettings,
+    *,
+    owner: User,
+    name: str = "",
+) -> Campaign:
+    if plan.explain and truth.graphs is None:
+        launching.settled(classifier, plan, simulated=True)
+        raise InputError("To simulate Explain, give the true boxes with --truth-boxes.")
+    if settings.flawless and plan.oracle_answers is None:
+        plan = replace(plan, oracle_answers=1)
+    name = name or f"Simulation on {classifier.dataset.name}"
+    campaign = launching.launch(
+        classifier, plan, owner=owner, name=name, simulation=asdict(settings)
+    )
+    if plan.search.strategy in NEED_TRUTH:
+        files = products.save_arrays(campaign, {"truth": truth.labels})
+        products.record(campaign, Product.Kind.TRUTH, files)
+    return campaign
+
+
+def rehearse(campaign: Campaign, truth: Truth, settings: CrowdSettings) -> None:
+    """Answer until the campaign is finished, and note how well it did."""
+    world = World(truth, campaign.dataset.classes, settings)
+    seed = campaign.plan.search.seed
+    teams = [
+        Team(campaign, task, world, np.random.default_rng([seed, at]))
+        for at, task in enumerate(campaign.crowd.tasks)
+    ]
+    # Waiting for every job before each round is what makes a seed repeat its result.
+    wait_for([campaign.topic])
+    while any(team.work() for team in teams):
+        wait_for([campaign.topic])
+    campaign.refresh_from_db()
+    results = results_of(campaign)
+    if campaign.stage != Campaign.Stage.FINISHED or results is None:
+        raise InputError(f"{campaign} was paused or changed before the simulation could finish.")
+    campaign.simulation = {**asdict(settings), "scores": asdict(score(results, truth))}
+    campaign.save(update_fields=["simulation"])
+
+
+class Team:
+    """The people on one task. They take turns, and newcomers replace those who are done."""
+
+    def __init__(
+        self, campaign: Campaign, task: str, world: World, random: np.random.Generator
+    ) -> None:
+        self._crowd, self._task, self._world, self._random = campaign.crowd, task, world, random
+        self._members: deque[Member] = deque()
+        # No search depends on concept answers, so they need not come one at a time.
+        parallel = world.settings.parallel
+        self._at_once = parallel if task == Task.ORACLE else max(parallel, LEAST_PEOPLE)
+
+    @transaction.atomic
+    def work(self) -> bool:
+        """One round: all take a question, and then all answer. Says whether anyone did."""
+        busy: list[tuple[Member, Slot]] = []
+        while len(busy) < self._at_once and (started := self._start_one(len(busy))):
+            busy.append(started)
+        for (participant, person), slot in busy:
+            question = slot.question
+            body = person.answer(question)
+            if question.task == Task.SHOULD_KNOW and not body["objects"]:
+                answers.report_problem(participant, question.token, "No object to mark.")
+            else:
+                answers.submit(participant, question.token, body)
+        self._members.extend(member for member, _ in busy)
+        return bool(busy)
+
+    def _start_one(self, busy: int) -> tuple[Member, Slot] | None:
+        if not self._crowd.slots.filter(task=self._task, state=Slot.State.OPEN).exists():
+            return None
+        short_handed = len(self._members) + busy < LEAST_PEOPLE
+        for _ in range(0 if short_handed else len(self._members)):
+            member = self._members.popleft()
+            work = leases.lease(member[0], 1)
+            if work.slots:
+                return member, work.slots[0]
+            if work.outcome in (leases.Outcome.SHARE_DONE, leases.Outcome.FINISHED):
+                path.finish_questions(member[0])
+                path.complete(member[0], "")
+            else:
+                self._members.append(member)
+        share = self._crowd.share(self._task)
+        participant = entry.enrol(self._crowd, self._task, source="simulated", share=share)
+        member = (participant, Person(self._world, self._random))
+        slots = leases.lease(participant, 1).slots
+        return (member, slots[0]) if slots else None

@@ -1,0 +1,58 @@
+"""The true labels and boxes, which only simulated participants and the scoring may see."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from backend.datasets.contents import class_lists_of, index_of
+from backend.datasets.models import Dataset
+from backend.datasets.readers.boxes import read_boxes
+from backend.datasets.readers.classes import reconcile_classes
+from backend.datasets.readers.files import some
+from backend.datasets.readers.labels import read_labels
+from discovery.arrays import Ints
+from discovery.errors import InputError
+from discovery.pictures import Shape
+from discovery.scenes import SceneGraph
+from discovery.search.evidence import NONE_OF_THESE
+
+
+@dataclass(frozen=True)
+class Truth:
+    """By item position. A label is one of the dataset's classes, or NONE_OF_THESE."""
+
+    labels: Ints
+    # None if no boxes are known at all.
+    graphs: list[SceneGraph | None] | None
+    notices: tuple[str, ...]
+
+
+def read_truth(dataset: Dataset, pool: Ints, labels: Path, boxes: Path | None) -> Truth:
+    """Every item of the pool needs a label. Without `boxes`, the dataset's own serve."""
+    index = index_of(dataset)
+    file = read_labels(labels, index)
+    classes = reconcile_classes(*class_lists_of(dataset), file.class_list)
+    codes = file.resolve(classes)
+    if len(missing := pool[codes[pool] < 0]):
+        raise InputError(
+            f"{labels.name} has no label for {some([index.ids[at] for at in missing])}."
+        )
+    notices = [*file.notices, *classes.notices]
+    if foreign := classes.names[len(dataset.classes) :]:
+        notices.append(
+            f"{dataset.name} has no class {some(foreign)}, so for such items the simulated "
+            "participants answer “none of these”."
+        )
+        codes[codes >= len(dataset.classes)] = NONE_OF_THESE
+
+    items = dataset.items.order_by("position")
+    graphs = None
+    if boxes and dataset.kind != Dataset.Kind.IMAGES:
+        raise InputError(f"Boxes are for pictures, and {dataset.name} holds {dataset.kind}.")
+    if boxes:
+        shapes = [Shape(*row) for row in items.values_list("width", "height", "orientation")]
+        graphs = read_boxes(boxes, index, shapes)
+    elif dataset.has_boxes:
+        graphs = [item.graph for item in items.only("boxes", "dataset").iterator()]
+    return Truth(np.asarray(codes), graphs, tuple(notices))
