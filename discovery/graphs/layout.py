@@ -3,7 +3,18 @@
 import math
 from bisect import bisect
 
-from discovery.scenes import Box
+from discovery.graphs.vocabulary import (
+    BACKDROPS,
+    FIXTURES,
+    FURNITURE,
+    GROUNDS,
+    NAMES,
+    PEOPLE,
+    SUPPORTS,
+    WORN,
+    is_among,
+)
+from discovery.scenes import Box, SceneObject
 
 # A box counts as within another when this share of it is.
 WITHIN = 0.7
@@ -11,20 +22,37 @@ WITHIN = 0.7
 NEAR = 0.5
 
 
-def plain_predicate(subject: Box, target: Box) -> str:
-    """What a person would most likely say of two things, seeing only their boxes."""
-    shared = subject.shared_area(target)
-    if shared >= WITHIN * subject.area and subject.area <= target.area:
-        return "on"
-    if shared >= WITHIN * target.area:
-        return "has"
-    across, down = _offset(subject, target)
+def plain_predicate(subject: SceneObject, target: SceneObject) -> str:
+    """What a person would most likely say of two things, knowing only their kinds and boxes."""
+    shared = subject.box.shared_area(target.box)
+    smaller = subject.box.area <= target.box.area
+    if shared >= WITHIN * min(subject.box.area, target.box.area):
+        if smaller:
+            return _when_upon(subject.name, target.name)
+        dressed = is_among(subject.name, PEOPLE) and is_among(target.name, WORN)
+        return "wearing" if dressed else "has"
+    across, down = _offset(subject.box, target.box)
     if abs(down) <= abs(across):
         return "next to"
     if down > 0:
         return "under"
-    rests = shared > 0 and subject.area < target.area
-    return "on" if rests else "above"
+    return "on" if shared and _when_upon(subject.name, target.name) == "on" else "above"
+
+
+def _when_upon(subject: str, target: str) -> str:
+    """A box inside another may be on it, or merely nearer the camera."""
+    stands = is_among(subject, (*FURNITURE, *GROUNDS))
+    if is_among(target, GROUNDS) or (is_among(subject, WORN) and is_among(target, PEOPLE)):
+        return "on"
+    if is_among(target, BACKDROPS) and (stands or is_among(subject, PEOPLE)):
+        return "in front of"
+    if is_among(target, ("sky", "water")):
+        return "in"
+    if is_among(subject, FIXTURES) and not is_among(target, ("wall", "ceiling", "building")):
+        return "next to"
+    # Of a name that it does not know, geometry's guess is the best there is.
+    bears = is_among(target, SUPPORTS) or not is_among(target, NAMES)
+    return "on" if bears and not stands else "next to"
 
 
 def layout(subject: Box, target: Box) -> str:

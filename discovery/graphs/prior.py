@@ -28,7 +28,7 @@ class PredicatePrior:
         anywhere, as_subject, as_object, as_pair, in_layout = _contexts(
             subject.name, target.name, layout(subject.box, target.box)
         )
-        plain = plain_predicate(subject.box, target.box)
+        plain = plain_predicate(subject, target)
         usual = self._refined({plain: 1}, anywhere)
         by_each = _combined(
             self._refined(usual, as_subject), self._refined(usual, as_object), usual

@@ -6,11 +6,14 @@ from itertools import combinations
 from discovery.graphs.layout import closeness
 from discovery.graphs.prior import PredicatePrior
 from discovery.graphs.selection import most_prominent
+from discovery.graphs.vocabulary import BACKDROPS, is_among
 from discovery.scenes import SceneGraph, SceneRelation
 
 # Pairs grow as the square of the objects, and a crowd scene can have hundreds.
 MOST_RELATED = 16
 LEAST_CLOSENESS = 0.3
+# Everything in a room is next to a wall and under the ceiling.
+SAID_OF_ANY_BACKDROP = ("next to", "above", "under", "in front of", "has")
 
 
 def with_relations(graph: SceneGraph, prior: PredicatePrior | None = None) -> SceneGraph:
@@ -29,7 +32,10 @@ def with_relations(graph: SceneGraph, prior: PredicatePrior | None = None) -> Sc
         backwards = prior.predicate(target, subject) if prior else forwards
         if backwards[1] > forwards[1]:
             small, large, forwards = large, small, backwards
-        # A backdrop touches everything, so its relations say little.
+        backdrop = is_among(subject.name, BACKDROPS) or is_among(target.name, BACKDROPS)
+        if backdrop and forwards[0] in SAID_OF_ANY_BACKDROP:
+            continue
+        # A large thing touches many small ones by chance.
         alike = (subject.box.area / max(target.box.area, 1e-9)) ** 0.25
         score = forwards[1] * near * alike * subject.score * target.score
         relations.append(SceneRelation(small, forwards[0], large, score))

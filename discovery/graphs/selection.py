@@ -17,13 +17,13 @@ def for_participant(graph: SceneGraph) -> SceneGraph:
     """The most prominent objects, and the strongest different relations among them."""
     chosen = most_prominent(graph.objects, MOST_OBJECTS)
     position = {old: new for new, old in enumerate(chosen)}
-    relations: dict[tuple[str, str, str], SceneRelation] = {}
+    relations: dict[frozenset[str], SceneRelation] = {}
     for relation in sorted(graph.relations, key=lambda relation: -relation.score):
         subject, target = relation.subject, relation.object
         if subject in position and target in position:
-            words = graph.objects[subject].name, relation.predicate, graph.objects[target].name
+            words = {graph.objects[subject].name, relation.predicate, graph.objects[target].name}
             moved = replace(relation, subject=position[subject], object=position[target])
-            relations.setdefault(words, moved)
+            relations.setdefault(frozenset(words), moved)
     room = min(MOST_CONCEPTS - len(chosen), MOST_RELATIONS)
     return SceneGraph(tuple(graph.objects[at] for at in chosen), tuple(relations.values())[:room])
 

@@ -26,7 +26,7 @@ _BEINGS = """
 """
 _OUTDOORS = """
     sky, cloud, sun, mountain, rock, sand, snow, water, grass, field, soil, tree, bush, plant,
-    flower, leaf, branch, road, pavement, railway track, bridge, building, house, tower, roof,
+    flower, leaf, branch, road, pavement, railway track, bridge, building, tower, roof,
     fence, gate, pole, street light, traffic light, sign, tent, swimming pool, smoke, fire,
     car, truck, bus, train, bicycle, motorcycle, boat, airplane, tractor, wheel, number plate
 """
@@ -37,6 +37,28 @@ NAMES = tuple(
     name for text in (_ROOMS, _THINGS, _BEINGS, _OUTDOORS, _MARKS) for name in _words(text)
 )
 
+PEOPLE = _words("person, man, woman, child, boy, girl, face, hand")
+WORN = _words("hat, helmet, glasses, face mask, shirt, jacket, dress, trousers, shoe, tie")
+GROUNDS = _words("floor, rug, road, pavement, grass, field, soil, sand, snow, railway track")
+# Expanses with no outline of their own.
+BACKDROPS = (*GROUNDS, "wall", "ceiling", "sky", "water", "mountain")
+FURNITURE = _words("table, desk, counter, nightstand, bed, couch, chair, stool, bench")
+FIXTURES = _words("window, door, curtain, blind, mirror, painting, poster, cabinet, chandelier")
+# What other things are found on.
+SUPPORTS = (
+    *BACKDROPS,
+    *FURNITURE,
+    *_words(
+        "shelf, bookcase, stove, plate, tray, rock, branch, building, roof, pole, horse, bicycle"
+    ),
+    *_words("motorcycle, boat, skis, skateboard, surfboard"),
+)
+
 # The attributes of one kind exclude each other.
 COLOURS = _words("white, black, grey, brown, red, orange, yellow, green, blue, purple, pink")
-MATERIALS = _words("wooden, metal, glass, plastic, fabric, leather, stone, brick, tiled")
+MATERIALS = _words("wooden, metal, plastic, fabric, leather, stone, brick, tiled")
+
+
+def is_among(name: str, words: tuple[str, ...]) -> bool:
+    """A dining table is a table."""
+    return name in words or name.rpartition(" ")[2] in words

@@ -6,6 +6,7 @@ IMAGE_OPINION = IMAGE_EMBEDDER
 TEXT_OPINION = "facebook/bart-large-mnli"
 DETECTOR = "facebook/detr-resnet-50"
 REGION_NAMER = "google/owlvit-base-patch32"
+DESCRIBER = IMAGE_EMBEDDER
 REGION_FEATURES = "timm/resnet18.a1_in1k"
 SALIENCY = "smoothgrad"
 SALIENCY_METHODS = (SALIENCY, "grad-cam", "occlusion")

@@ -15,8 +15,8 @@ from discovery.errors import InputError
 
 Loaded = TypeVar("Loaded")
 
-# Explain alternates between a classifier, a detector, and the two halves of the region namer.
-MODELS_KEPT = 5
+# Explain alternates between a classifier, a detector, and both halves of two image-text models.
+MODELS_KEPT = 6
 HUB_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
 transformers.logging.set_verbosity_error()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from scipy.special import expit, softmax
+from scipy.special import expit
 from torch import Tensor
 from torch.nn.functional import elu, normalize
 from torchvision.ops import box_convert
@@ -24,13 +24,15 @@ from discovery.perception.preprocessing import Preprocessing, image_processor
 from discovery.scenes import Box, SceneObject
 
 PROMPT = "a photo of a {}"
-# The model's scores run low. They are reported as a share of one that leaves no doubt.
-LEAST_SCORE = 0.06
+# The model's scores run low: this one counts as about three quarters sure.
 SURE_SCORE = 0.25
+LEAST_SURENESS = 0.4
+# It learned from objects with outlines, and gives walls and skies less than their due.
+BACKDROP_ADVANTAGE = 1.5
 # A researcher's own word wins a region against a near synonym in the vocabulary.
 OWN_WORD_ADVANTAGE = 2.0
-LEAST_ATTRIBUTE_SHARE = 0.5
-SAME_REGION = 0.5
+# A box around the whole picture names the scene, not something in it.
+LARGEST_AREA = 0.9
 
 
 @dataclass(frozen=True)
@@ -44,39 +46,23 @@ class Regions:
 
     def objects(self, own_names: Sequence[str] = ()) -> list[SceneObject]:
         """Each region that some word fits, under its best word, surest first."""
-        own = tuple(dict.fromkeys(own_names))
-        names = own + vocabulary.NAMES
-        scores = expit(np.hstack([self._logits(own), self._logits(vocabulary.NAMES)]))
-        best = np.argmax(
-            scores * np.where(np.arange(len(names)) < len(own), OWN_WORD_ADVANTAGE, 1), 1
+        names = (*own_names, *vocabulary.NAMES)
+        scores = np.hstack([self._scores(tuple(own_names)), self._scores(vocabulary.NAMES)])
+        scores *= np.where(np.isin(names, vocabulary.BACKDROPS), BACKDROP_ADVANTAGE, 1)
+        favour = np.where(np.arange(len(names)) < len(own_names), OWN_WORD_ADVANTAGE, 1)
+        best = np.argmax(scores * favour, axis=1)
+        sureness = np.tanh(scores[np.arange(len(best)), best] / SURE_SCORE)
+        objects = (
+            SceneObject(names[best[at]], Box(*self.edges[at].tolist()), score=float(sureness[at]))
+            for at in np.argsort(-sureness, kind="stable")
+            if sureness[at] >= LEAST_SURENESS
         )
-        score = scores[np.arange(len(best)), best]
-        return [
-            SceneObject(names[best[at]], self._box(at), score=min(float(score[at]) / SURE_SCORE, 1))
-            for at in np.argsort(-score, kind="stable")
-            if score[at] >= LEAST_SCORE and self._box(at).area
-        ]
+        return [thing for thing in objects if 0 < thing.box.area < LARGEST_AREA]
 
-    def attributes(self, thing: SceneObject, kinds: Sequence[Sequence[str]]) -> tuple[str, ...]:
-        """Of each kind, the attribute that fits the object clearly better than the rest, if any."""
-        overlaps = np.array([self._box(at).overlap(thing.box) for at in range(len(self.edges))])
-        if overlaps.max() < SAME_REGION:
-            return ()
-        fit = expit(self._logits((thing.name,))[:, 0])
-        region = np.argmax(fit * overlaps * (overlaps >= SAME_REGION))
-        chosen = []
-        for kind in kinds:
-            phrases = (*(f"{attribute} {thing.name}" for attribute in kind), thing.name)
-            shares = softmax(self.weights[region] @ _queries(phrases, self.model).T)[:-1]
-            if shares.max() >= LEAST_ATTRIBUTE_SHARE:
-                chosen.append(kind[shares.argmax()])
-        return tuple(chosen)
-
-    def _logits(self, phrases: tuple[str, ...]) -> Floats:
-        return self.weights @ _queries(phrases, self.model).T + self.biases[:, None]
-
-    def _box(self, region: int) -> Box:
-        return Box(*self.edges[region].tolist())
+    def _scores(self, names: tuple[str, ...]) -> Floats:
+        return np.asarray(
+            expit(self.weights @ _queries(names, self.model).T + self.biases[:, None])
+        )
 
 
 def find_regions(images: Sequence[bytes], model: str) -> list[Regions]:
@@ -84,9 +70,9 @@ def find_regions(images: Sequence[bytes], model: str) -> list[Regions]:
     return [Regions(model, row[:, :4], row[:, 5:], row[:, 4]) for row in rows]
 
 
-@lru_cache(2048)
-def _queries(phrases: tuple[str, ...], model: str) -> Floats:
-    return embed_texts([PROMPT.format(phrase) for phrase in phrases], model)
+@lru_cache(8)
+def _queries(names: tuple[str, ...], model: str) -> Floats:
+    return embed_texts([PROMPT.format(name) for name in names], model)
 
 
 @kept

@@ -1,13 +1,12 @@
 """Extracts scene graphs: the detector's objects, the namer's, their attributes and relations."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 
-from discovery.graphs import vocabulary
 from discovery.graphs.prior import PredicatePrior
 from discovery.graphs.relations import with_relations
 from discovery.graphs.selection import for_participant
 from discovery.perception import defaults
+from discovery.perception.attributes import described
 from discovery.perception.detector import load_detector
 from discovery.perception.namer import Regions, find_regions
 from discovery.scenes import SceneGraph, SceneObject
@@ -24,21 +23,20 @@ def scene_graphs(
     *,
     detector: str = defaults.DETECTOR,
     namer: str | None = defaults.REGION_NAMER,
+    describer: str | None = defaults.DESCRIBER,
     extra_names: Sequence[str] = (),
     extra_attributes: Sequence[str] = (),
     prior: PredicatePrior | None = None,
 ) -> list[SceneGraph]:
     """Graphs to show participants, of a dozen concepts at most."""
-    kinds = [vocabulary.COLOURS, vocabulary.MATERIALS, *filter(None, [extra_attributes])]
-    graphs = []
+    shown = []
     detected = load_detector(detector).detect(images)
     for objects, regions in zip(detected, _regions(images, namer), strict=True):
         named = regions.objects(extra_names) if regions else []
-        shown = for_participant(SceneGraph(_distinct(objects + named))).objects
-        if regions:
-            shown = tuple(replace(it, attributes=regions.attributes(it, kinds)) for it in shown)
-        graphs.append(for_participant(with_relations(SceneGraph(shown), prior)))
-    return graphs
+        shown.append(for_participant(SceneGraph(_distinct(objects + named))).objects)
+    if describer:
+        shown = described(images, shown, describer, extra_attributes)
+    return [for_participant(with_relations(SceneGraph(objects), prior)) for objects in shown]
 
 
 def detect_objects(
@@ -75,8 +73,12 @@ def _distinct(objects: Iterable[SceneObject]) -> tuple[SceneObject, ...]:
     kept: list[SceneObject] = []
     for new in objects:
         if all(
-            new.box.overlap(old.box) < (SAME_NAMED_THING if new.name == old.name else SAME_THING)
+            new.box.overlap(old.box) < (SAME_NAMED_THING if _named_alike(new, old) else SAME_THING)
             for old in kept
         ):
             kept.append(new)
     return tuple(kept)
+
+
+def _named_alike(first: SceneObject, second: SceneObject) -> bool:
+    return first.name.rpartition(" ")[2] == second.name.rpartition(" ")[2]
