@@ -13,6 +13,7 @@ from annotation.models import Task
 from backend.campaigns import jobs
 from backend.campaigns.models import PLAN, Campaign
 from backend.campaigns.plan import NO_OPINION, Plan
+from backend.datasets.importing.classifier import checked_hub_name
 from backend.datasets.models import Classifier, Dataset
 from backend.datasets.readers.classes import class_key
 from backend.datasets.readers.files import some
@@ -88,6 +89,16 @@ def settled(classifier: Classifier, plan: Plan, *, simulated: bool = False) -> P
     if plan.detection == "partitions" and not (plan.explain and plan.scope == "pool"):
         raise InputError("Scalpel-HS's detection rule needs Explain to cover the whole pool.")
     return plan
+
+
+def check_allowed(plan: Plan, user: User) -> None:
+    """A plan that came over the web may name neither a server's folder nor another's dataset."""
+    configured = (NO_OPINION, settings.IMAGE_OPINION, settings.TEXT_OPINION, settings.TEXT_EMBEDDER)
+    if plan.second_opinion and plan.second_opinion not in configured:
+        checked_hub_name(plan.second_opinion)
+    theirs = Dataset.objects.visible_to(user)
+    if plan.reference is not None and not theirs.filter(pk=plan.reference).exists():
+        raise InputError(f"You have no dataset {plan.reference} to use as the reference.")
 
 
 def tasks_of(classifier: Classifier, plan: Plan) -> list[str]:

@@ -62,6 +62,10 @@ class Campaign(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def is_run_by(self, user: AbstractBaseUser | AnonymousUser) -> bool:
+        """Those with whom it is shared may read it, but neither change it nor spend on it."""
+        return getattr(user, "is_superuser", False) or self.owner_id == user.pk
+
     @property
     def plan(self) -> Plan:
         return PLAN.validate_python(self.stored_plan)

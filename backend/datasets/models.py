@@ -4,6 +4,8 @@ import uuid
 
 import numpy as np
 from django.conf import settings
+from django.contrib.auth.base_user import AbstractBaseUser
+from django.contrib.auth.models import AnonymousUser
 from django.core.files.storage import default_storage
 from django.db import models
 from pydantic import TypeAdapter
@@ -13,6 +15,14 @@ from discovery.scenes import SceneGraph
 
 NAME_LENGTH = 100
 GRAPH = TypeAdapter(SceneGraph)
+
+
+class DatasetSet(models.QuerySet["Dataset"]):
+    def visible_to(self, user: AbstractBaseUser | AnonymousUser) -> "DatasetSet":
+        """Sharing a campaign does not share its dataset."""
+        if getattr(user, "is_superuser", False):
+            return self.all()
+        return self.none() if user.pk is None else self.filter(owner=user.pk)
 
 
 class Dataset(models.Model):
@@ -49,6 +59,8 @@ class Dataset(models.Model):
     # What the importer wants the researcher to know.
     notices = models.JSONField(default=list)
     created_at = models.DateTimeField("imported", auto_now_add=True)
+
+    objects = DatasetSet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_dataset_a_name")]

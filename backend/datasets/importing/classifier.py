@@ -15,6 +15,7 @@ from backend.datasets import storage
 from backend.datasets.importing.request import ImportFiles
 from backend.datasets.models import Classifier
 from backend.datasets.readers.classes import Classes, ClassList
+from backend.datasets.readers.files import quoted
 from backend.datasets.readers.folders import PictureFiles
 from backend.datasets.readers.predictions import Predictions
 from backend.datasets.readers.sources import ItemTable
@@ -25,6 +26,7 @@ from discovery.errors import InputError
 # A folder's configuration, weights and tokenizer; never its checkpoints or its code.
 MODEL_SUFFIXES = {".json", ".safetensors", ".txt", ".model"}
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+HUB_NAME_LENGTH = 200
 TRIED = 24
 # Rounding moves a prediction or two; more means another model, or other preprocessing.
 LEAST_AGREEMENT = 0.85
@@ -54,12 +56,18 @@ class Trial:
         ]
 
 
+def checked_hub_name(name: str) -> str:
+    """For a name that came over the web, which must never reach a file on this machine."""
+    if len(name) > HUB_NAME_LENGTH or not HUB_NAME.fullmatch(name) or Path(name).exists():
+        raise InputError(f"{quoted(name)} is not the name of a model on Hugging Face.")
+    return name
+
+
 def keep_model(classifier: Classifier, files: ImportFiles) -> None:
     """A folder is copied, so that retraining it in place cannot change what is being audited."""
     named = files.model
     if files.uploaded and not named.startswith(f"{classifier.dataset.folder}/"):
-        if not HUB_NAME.fullmatch(named) or Path(named).exists():
-            raise InputError(f"{named!r} is not the name of a model on Hugging Face.")
+        checked_hub_name(named)
     elif (folder := storage.local_folder(named) if files.uploaded else Path(named)).is_dir():
         _copy_folder(classifier, folder)
         return

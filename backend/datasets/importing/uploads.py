@@ -1,0 +1,101 @@
+"""Stores files that came over the web, and starts their import."""
+
+import filecmp
+import zipfile
+from collections.abc import Mapping
+from itertools import chain, count
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from backend.datasets import storage
+from backend.datasets.importing.classifier import MODEL_SUFFIXES, checked_hub_name
+from backend.datasets.importing.request import ImportFiles, new_dataset, start_import
+from backend.datasets.models import NAME_LENGTH, Dataset
+from backend.datasets.readers.files import open_archive, reading
+from backend.datasets.removal import discard
+from discovery.errors import InputError
+
+FIELDS = ("source", "predictions", "model", "labels", "embeddings", "boxes", "heatmaps", "classes")
+# Even in four-byte characters, this fits a file system's limit on a name.
+STEM_LENGTH, SUFFIX_LENGTH = 50, 12
+
+
+def import_uploads(
+    owner: User, name: str, uploads: Mapping[str, "File[Any] | None"], hub_model: str = ""
+) -> Dataset:
+    """A dataset whose import has been queued. With no name, it is named after its source.
+
+    `uploads` is keyed by FIELDS. Pictures, heat maps and a model's folder each come as a ZIP.
+    """
+    given = {field: upload for field in FIELDS if (upload := uploads.get(field)) is not None}
+    if "source" not in given:
+        raise InputError("Give the items: a ZIP of pictures, or a table of texts.")
+    if hub_model and "model" in given:
+        raise InputError("Give the model either as a ZIP or by its name, not both.")
+    names = {"model": checked_hub_name(hub_model)} if hub_model else {}
+    dataset = new_dataset(
+        owner, name.strip() or free_name(owner, _plain(given["source"].name).stem)
+    )
+    try:
+        for field, upload in given.items():
+            wish = f"{dataset.folder}/uploads/{field}/{_plain(upload.name)}"
+            names[field] = default_storage.save(wish, upload)
+        if "model" in given:
+            names["model"] = _unpack_model(names["model"])
+        if "labels" in given and _same(names["labels"], names["source"]):
+            names["labels"] = names["source"]
+        start_import(dataset, ImportFiles(**names, uploaded=True))
+    except BaseException:
+        discard(dataset)
+        raise
+    return dataset
+
+
+def free_name(owner: User, wish: str) -> str:
+    """`wish`, with a number after it if one of the owner's datasets already has that name."""
+    taken = set(owner.datasets.values_list("name", flat=True))
+    stem = wish[: NAME_LENGTH - 5].strip() or "dataset"
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
+
+
+def _plain(name: str | None) -> PurePosixPath:
+    """The last part of a name that the sender chose, fit to be stored."""
+    path = PurePosixPath("".join(filter(str.isprintable, name or "")).replace("\\", "/"))
+    return PurePosixPath(
+        (path.stem[:STEM_LENGTH].strip(".") or "file") + path.suffix[:SUFFIX_LENGTH]
+    )
+
+
+def _same(first: str, second: str) -> bool:
+    return filecmp.cmp(storage.local_path(first), storage.local_path(second), shallow=False)
+
+
+def _unpack_model(stored: str) -> str:
+    """Stores the files beside the archive's config.json as a folder, and returns its name."""
+    path = storage.local_path(stored)
+    folder = f"{PurePosixPath(stored).parent}/unpacked/{path.stem}"
+    with reading(path), open_archive(path) as archive:
+        for entry in _model_files(archive, path):
+            with archive.open(entry) as content:
+                default_storage.save(f"{folder}/{_plain(entry.filename)}", File(content))
+    storage.remove(stored)
+    return folder
+
+
+def _model_files(archive: zipfile.ZipFile, path: Path) -> list[zipfile.ZipInfo]:
+    entries = {PurePosixPath(each.filename.replace("\\", "/")): each for each in archive.infolist()}
+    homes = [name.parent for name in entries if name.name == "config.json"]
+    if not homes:
+        raise InputError(f"{path.name} has no config.json. Give a ZIP of the model's folder.")
+    # A trainer's folder also holds a folder for each checkpoint.
+    home = min(homes, key=lambda folder: len(folder.parts))
+    return [
+        entry
+        for name, entry in entries.items()
+        if name.parent == home and name.suffix in MODEL_SUFFIXES and not name.name.startswith(".")
+    ]
