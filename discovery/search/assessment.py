@@ -1,73 +1,154 @@
 """What the evidence says of the whole pool, for any strategy and at any moment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.special import expit
 
-from discovery.arrays import Bools, Floats
-from discovery.search.error_model import fit_error_model, odds_against
-from discovery.search.estimation import cross_fit, overall_rate, rates_by_class
-from discovery.search.evidence import Evidence
-from discovery.search.preparation import stored_description
+from discovery.arrays import Bools, Floats, Ints
+from discovery.errors import InputError
+from discovery.search.detection import detect
+from discovery.search.error_model import odds_against
+from discovery.search.estimation import class_rates, cross_fit, overall_rate
+from discovery.search.evidence import Evidence, Knowledge
+from discovery.search.pool import Items
 from discovery.search.rate import Rate
 from discovery.search.search import Search
+from discovery.search.signals import describe
+from discovery.search.streams import Stream
 
 FORECAST_QUESTIONS = 100
+# With fewer verdicts, a forecast would only repeat the error model's prior.
+LEAST_TO_FORECAST = 20
+# Imagined outcomes, over which an expected coverage is averaged.
+DRAWS = 20
 
 
 @dataclass(frozen=True)
 class Forecast:
+    """What more questions should bring, the random share among them."""
+
     questions: int
     errors: float
-    coverage: float
+    coverage: float  # The whole share, once they are answered.
 
 
 @dataclass(frozen=True)
 class Assessment:
-    error_rate: Rate | None
-    class_rates: dict[int, Rate]
-    probabilities: Floats
-    flagged: Bools
-    calibrated: bool
-    coverage: float
-    coverage_curve: Floats
-    random_curve: Floats | None
-    discovery_ratio: float | None
-    forecast: Forecast | None
+    """The defaults describe an empty pool."""
+
+    error_rate: Rate | None = None
+    class_rates: dict[int, Rate] = field(default_factory=dict)
+    # For each pool item; where its label is known, whether the prediction is wrong.
+    probabilities: Floats = field(default_factory=lambda: np.empty(0))
+    flagged: Bools = field(default_factory=lambda: np.empty(0, bool))
+    # The utility as a share of the pool's summed confidence: now, and after each question.
+    coverage: float = 0
+    coverage_curve: Floats = field(default_factory=lambda: np.empty(0))
+    random_curve: Floats | None = None  # The same, as expected of random questions.
+    # Errors found ÷ the errors that the classifier's confidence leads one to expect.
+    discovery_ratio: float | None = None
+    forecast: Forecast | None = None
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether a random sample, or complete labels, stand behind the probabilities."""
+        return self.error_rate is not None
 
 
 def assess(search: Search, evidence: Evidence, opinions: Floats | None = None) -> Assessment:
     pool = search.pool
     if not len(pool):
-        return Assessment(
-            None, {}, np.empty(0), np.empty(0, bool), False, 0, np.empty(0), None, None, None
-        )
+        return Assessment()
     knowledge = search.knowledge(evidence)
-    items = stored_description(search.prepared, pool.predicted)
-    odds = odds_against(opinions, pool.predicted)
-    fair = odds_against(None, pool.predicted) if np.isnan(odds).any() else odds
-    sample = search.sample(knowledge, len(knowledge.asked))
-    fit = cross_fit(items, fair, knowledge, sample, search._groups, pool.classes)
-    rate = overall_rate(knowledge, fit)
-    rows = knowledge.observed
-    model = fit_error_model(items, odds, rows, knowledge.labels[rows], pool.classes)
-    chances = np.where(knowledge.settled, knowledge.errors, expit(model.logits(items, odds)))
-    coverage = search.coverage
-    start = coverage.cover(coverage.nothing(), knowledge.given[knowledge.errors[knowledge.given]])
-    curve = (
-        coverage.curve(start, knowledge.asked, knowledge.errors[knowledge.asked]) / coverage.total
-    )
-    final = float(curve[-1]) if len(curve) else float(start.sum() / coverage.total)
+    learner = search.learner(knowledge, opinions)
+    sample = cross_fit(learner, search.answered_sample(knowledge))
+    detection = detect(learner, sample)
+    unscored = np.isnan(learner.odds)
+    if unscored.any() and not unscored.all():
+        # Items are scored for being asked or promising. A model that used those scores would know
+        # the sample better than the rest of the pool, and the rate would be biased.
+        sample = cross_fit(search.learner(knowledge, None), sample.rows)
+    rate = overall_rate(knowledge, sample)
+
+    outlook = _Outlook(search, knowledge, detection.probabilities)
+    curve = outlook.curve(knowledge.asked, knowledge.errors[knowledge.asked])
     return Assessment(
-        rate,
-        rates_by_class(knowledge, fit, pool.predicted),
-        chances,
-        chances >= 0.5,
-        rate is not None,
-        final,
-        curve,
-        None,
-        None,
-        None,
+        error_rate=rate,
+        class_rates=class_rates(knowledge, sample, pool.predicted),
+        probabilities=detection.probabilities,
+        flagged=detection.flagged,
+        coverage=float(curve[-1]),
+        coverage_curve=curve[1:],
+        random_curve=outlook.at_random() if rate else None,
+        discovery_ratio=_discovery_ratio(knowledge, pool.confidence),
+        forecast=outlook.forecast(opinions),
     )
+
+
+def screen(
+    search: Search,
+    evidence: Evidence,
+    opinions: Floats | None,
+    new: Items,
+    new_opinions: Floats | None = None,
+) -> tuple[Floats, Bools]:
+    """Error probabilities and flags for items that were not in the pool.
+
+    They must have the pool's classes, and embeddings from the same model.
+    """
+    if not len(search.pool):
+        raise InputError("The campaign's pool is empty, so it has learned nothing to screen with.")
+    knowledge = search.knowledge(evidence)
+    learner = search.learner(knowledge, None if new_opinions is None else opinions)
+    if new.embeddings.shape[1] != len(learner.lens.mean):
+        raise InputError(
+            f"The new items' embeddings have {new.embeddings.shape[1]} dimensions, and the "
+            f"campaign's {len(learner.lens.mean)}. Embed both with one model."
+        )
+    detection = detect(learner, cross_fit(learner, search.answered_sample(knowledge)))
+    # An opinion that the campaign never tested has earned no trust.
+    tested = not np.isnan(learner.odds).all()
+    odds = odds_against(new_opinions if tested else None, new.predicted)
+    chances = expit(detection.model.logits(describe(learner.lens, new), odds))
+    return chances, chances >= detection.cut
+
+
+def _discovery_ratio(knowledge: Knowledge, confidence: Floats) -> float | None:
+    rows = knowledge.asked[knowledge.settled[knowledge.asked]]
+    expected = float(np.sum(1 - confidence[rows]))
+    return float(knowledge.errors[rows].sum() / expected) if expected > 0 else None
+
+
+class _Outlook:
+    """Coverage by questions that were asked, and by questions that might have been."""
+
+    def __init__(self, search: Search, knowledge: Knowledge, chances: Floats) -> None:
+        self._search, self._knowledge, self._chances = search, knowledge, chances
+        self._random = Stream.OUTLOOK.of(search.settings.seed)
+        coverage, given = search.coverage, knowledge.given
+        self._start = coverage.cover(coverage.nothing(), given[knowledge.errors[given]])
+
+    def curve(self, rows: Ints, errors: Bools) -> Floats:
+        """The share covered before any of the rows, and after each."""
+        coverage = self._search.coverage
+        return np.minimum(coverage.curve(self._start, rows, errors) / (coverage.total or 1), 1)
+
+    def at_random(self) -> Floats:
+        population, count = np.flatnonzero(~self._knowledge.exempt), len(self._knowledge.asked)
+        draws = [self._random.choice(population, count, replace=False) for _ in range(DRAWS)]
+        return np.asarray(np.mean([self._imagine(rows)[1:] for rows in draws], axis=0))
+
+    def forecast(self, opinions: Floats | None) -> Forecast | None:
+        knowledge = self._knowledge
+        if len(knowledge.observed) < LEAST_TO_FORECAST:
+            return None
+        rows = [choice.row for choice in self._search.plan(knowledge, FORECAST_QUESTIONS, opinions)]
+        if not rows:
+            return None
+        found = knowledge.asked[knowledge.errors[knowledge.asked]]
+        coverage = np.mean([self._imagine(np.append(found, rows))[-1] for _ in range(DRAWS)])
+        return Forecast(len(rows), float(self._chances[rows].sum()), float(coverage))
+
+    def _imagine(self, rows: Ints) -> Floats:
+        return self.curve(rows, self._random.random(len(rows)) < self._chances[rows])

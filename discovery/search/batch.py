@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from discovery.arrays import Bools, Floats, Ints
-from discovery.search.evidence import UNASKED, Knowledge
+from discovery.search.error_model import Learner
+from discovery.search.evidence import UNASKED
 from discovery.search.greedy import Greedy
 from discovery.search.pool import Pool
 from discovery.search.preparation import Prepared
@@ -17,7 +18,6 @@ class Ground:
     pool: Pool
     settings: SearchSettings
     prepared: Prepared
-    groups: Ints
     # A seeded permutation. Ties go to its largest value, since rows may be sorted by class.
     ties: Ints
     greedy: Greedy
@@ -25,21 +25,26 @@ class Ground:
 
 
 class Batch:
-    def __init__(self, ground: Ground, knowledge: Knowledge, opinions: Floats | None) -> None:
+    def __init__(self, ground: Ground, learner: Learner) -> None:
         self.ground = ground
-        self.knowledge = knowledge
-        self.opinions = opinions
+        self.learner = learner
+        self.knowledge = knowledge = learner.knowledge
         self.free: Bools = knowledge.labels == UNASKED
         self.asked: list[int] = knowledge.asked.tolist()
         self.undecided: list[int] = knowledge.undecided.tolist()
-        observed = knowledge.observed
-        ground.greedy.begin(observed[knowledge.errors[observed]])
+        self._begun = False
 
     def take(self, row: int) -> None:
-        self.free[self.ground.groups == self.ground.groups[row]] = False
+        self.free[self.knowledge.groups == self.knowledge.groups[row]] = False
         self.asked.append(row)
         self.undecided.append(row)
 
-    def best_expected_gain(self, chances: Floats, among: Bools | None = None) -> int:
+    def best_expected_gain(
+        self, chances: Floats, power: int = 1, among: Bools | None = None
+    ) -> int:
+        if not self._begun:
+            observed = self.knowledge.observed
+            self.ground.greedy.begin(observed[self.knowledge.errors[observed]])
+            self._begun = True
         allowed = self.free if among is None else self.free & among
-        return self.ground.greedy.best(chances, allowed, self.undecided)
+        return self.ground.greedy.best(chances, power, allowed, self.undecided)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.metrics import pairwise_distances_chunked
 
-from discovery.arrays import Floats, Ints
+from discovery.arrays import Bools, Floats, Ints
 from discovery.search.projection import subset
 from discovery.search.settings import SearchSettings
 from discovery.search.streams import Stream
@@ -88,24 +88,19 @@ class Coverage:
         parts = [gain(self.reach(block), covered) for block in blocks(rows)]
         return np.concatenate([np.empty(0, np.float32), *parts])
 
-    def curve(self, covered: Floats, rows: Ints, chances: Floats) -> Floats:
-        """The utility after each row, given its chance of being an error: exact for 0 and 1."""
-        utility = np.full(len(rows), covered.sum(dtype=np.float64))
-        for block in blocks(np.flatnonzero(chances)):
-            for step, reach in zip(block, self.reach(rows[block]), strict=True):
-                covered = expect(covered, reach, chances[step])
-                utility[step:] = covered.sum(dtype=np.float64)
-        return utility
+    def curve(self, covered: Floats, rows: Ints, errors: Bools) -> Floats:
+        """The utility before any of the rows, and after each. `errors` says which are errors."""
+        utility = [covered.sum(dtype=np.float64)]
+        for block in blocks(rows[errors]):
+            for reach in self.reach(block):
+                covered = np.maximum(covered, reach)
+                utility.append(covered.sum(dtype=np.float64))
+        return np.array(utility)[np.append(0, np.cumsum(errors))]
 
 
 def gain(reach: Floats, covered: Floats) -> Floats:
     excess = reach - covered
     return np.asarray(np.maximum(excess, 0, out=excess).sum(axis=1))
-
-
-def expect(covered: Floats, reach: Floats, chance: float) -> Floats:
-    """What is covered on average, after a question that proves an error with this chance."""
-    return covered + np.float32(chance) * np.maximum(reach - covered, 0)
 
 
 def blocks(rows: Ints) -> list[Ints]:

@@ -1,65 +1,149 @@
-"""The chance that a prediction is wrong, learned from verdicts."""
+"""The chance that a prediction is wrong, learned from every verdict, right predictions included.
 
-from dataclasses import dataclass
+    log-odds = shared weights · (1, signals, second opinion, correction) + f[predicted class](vector)
+
+Each f is linear with an intercept. The correction is what the true classes add: a ridge regression
+of the student's mistakes on the vectors, read at the predicted class. Through it, a kitchen found
+among the "bedrooms" also clears the kitchens that look like it.
+"""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
-from scipy.special import expit
+from scipy.sparse import csr_array, hstack
 
 from discovery.arrays import Floats, Ints
+from discovery.search.evidence import Knowledge
+from discovery.search.logistic import most_probable_weights
 from discovery.search.projection import chunked
-from discovery.search.signals import Description
+from discovery.search.signals import Description, Lens
+
+# Mean and spread of each shared weight. The signals are log-odds that overlap, so each starts
+# below 1; every spread lets a few dozen verdicts take a useless input's weight to nothing.
+PRIOR = {
+    "intercept": (-2.0, 1.5),
+    "confidence": (0.5, 0.3),
+    "neighbours": (0.7, 0.5),
+    "student": (0.7, 0.5),
+    "second opinion": (1.0, 1.0),  # For each standard deviation: models differ in their scale.
+    "correction": (2.5, 2.5),  # For each unit of probability.
+}
+# Spreads of a class's own intercept, and of its function's value at a typical item.
+CLASS_SPREAD = 0.5
+FUNCTION_SPREAD = 1.5
+CORRECTION_PENALTY = 0.5
+# Labels known in advance add little beyond this many, and would slow every re-ranking.
+MOST_GIVEN = 3000
 
 
 def odds_against(opinions: Floats | None, predicted: Ints) -> Floats:
     """The second opinion's log-odds against each prediction; NaN where it has not been scored."""
     if opinions is None:
         return np.full(len(predicted), np.nan, np.float32)
-    log_chance = np.clip(opinions[np.arange(len(predicted)), predicted], -12, -1e-5)
-    return np.asarray(np.log(-np.expm1(log_chance)) - log_chance, np.float32)
+    own = opinions[np.arange(len(predicted)), predicted].astype(np.float32)
+    log_chance = np.clip(own, -12, -1e-5)
+    return np.log(-np.expm1(log_chance)) - log_chance
 
 
 @dataclass(frozen=True)
 class ErrorModel:
-    weights: Floats
-    by_class: Floats
-    odds_scale: tuple[float, float]
+    weights: Floats  # For the signals, then for the second opinion's odds.
+    typical_odds: float  # Stands in where an item has not been scored.
+    intercepts: Floats  # (classes,)
+    functions: Floats  # (classes, dimensions)
 
     def logits(self, items: Description, odds: Floats) -> Floats:
-        local = chunked(
-            len(odds),
-            lambda rows: np.einsum(
-                "ij,ij->i", items.vectors[rows], self.by_class[items.predicted[rows]]
-            ),
+        def compute(rows: slice) -> Floats:
+            predicted = items.predicted[rows]
+            return np.asarray(
+                self.intercepts[predicted]
+                + np.einsum("ij,ij->i", items.vectors[rows], self.functions[predicted])
+                + items.signals[rows] @ self.weights[:-1]
+                + np.nan_to_num(odds[rows] - self.typical_odds) * self.weights[-1]
+            )
+
+        return chunked(len(odds), compute)
+
+    def rescaled(self, shift: float, slope: float) -> "ErrorModel":
+        return replace(
+            self,
+            weights=slope * self.weights,
+            intercepts=slope * self.intercepts + shift,
+            functions=slope * self.functions,
         )
-        return _design(items.signals, odds, self.odds_scale) @ self.weights + local
 
 
-def _design(signals: Floats, odds: Floats, scale: tuple[float, float]) -> Floats:
-    return np.column_stack(
-        [np.ones(len(odds)), signals, np.nan_to_num((odds - scale[0]) / scale[1])]
+@dataclass(frozen=True)
+class Learner:
+    """All that an error model is fitted from, and applied to."""
+
+    lens: Lens
+    items: Description
+    odds: Floats
+    knowledge: Knowledge
+
+    def logits(self, model: ErrorModel | None = None) -> Floats:
+        """For the whole pool; by default from a model that has seen every verdict."""
+        return (model or self.fit()).logits(self.items, self.odds)
+
+    def fit(self, without: Ints | None = None) -> ErrorModel:
+        """`without` holds back the verdicts on those rows, and on their duplicates."""
+        rows = self._lessons(without)
+        labels, predicted = self.knowledge.labels[rows], self.items.predicted[rows]
+        vectors = self.items.vectors[rows].astype(np.float64)
+        correction, left_out = _correction(self.lens, vectors, labels, predicted)
+
+        scored = self.odds[~np.isnan(self.odds)]
+        typical, scale = (scored.mean(), max(scored.std(), 1)) if len(scored) else (0, 1)
+        opinion = np.nan_to_num((self.odds[rows] - typical) / scale)
+        shared = np.column_stack([np.ones(len(rows)), self.items.signals[rows], opinion, left_out])
+        seen, slots = np.unique(predicted, return_inverse=True)
+        own = np.column_stack([np.full(len(rows), CLASS_SPREAD), FUNCTION_SPREAD * vectors])
+        design = hstack([csr_array(shared), _in_blocks(own, slots, len(seen))], format="csr")
+
+        mean, spread = np.array([*PRIOR.values(), *[(0, 1)] * (len(seen) * own.shape[1])]).T
+        fitted = most_probable_weights(design, labels != predicted, mean, spread)
+        intercept, *signals, trust, heed = fitted[: len(PRIOR)]
+        by_class = np.zeros((len(correction), own.shape[1]))
+        by_class[seen] = fitted[len(PRIOR) :].reshape(len(seen), own.shape[1])
+        return ErrorModel(
+            weights=np.array([*signals, trust / scale], np.float32),
+            typical_odds=float(typical),
+            intercepts=(intercept + CLASS_SPREAD * by_class[:, 0]).astype(np.float32),
+            functions=(FUNCTION_SPREAD * by_class[:, 1:] + heed * correction).astype(np.float32),
+        )
+
+    def _lessons(self, without: Ints | None) -> Ints:
+        knowledge = self.knowledge
+        given = knowledge.given[:: len(knowledge.given) // MOST_GIVEN + 1]
+        rows = np.concatenate([given, knowledge.asked[knowledge.settled[knowledge.asked]]])
+        if without is None:
+            return rows
+        return rows[~np.isin(knowledge.groups[rows], knowledge.groups[without])]
+
+
+def _correction(
+    lens: Lens, vectors: Floats, labels: Ints, predicted: Ints
+) -> tuple[Floats, Floats]:
+    """(classes, dimensions) weights, and each row's value had its own label been left out.
+
+    The value says how much less often the predicted class is true there than the student thought.
+    """
+    votes = lens.student_votes(vectors)
+    surplus = votes - (labels[:, None] == np.arange(votes.shape[1]))
+    gram = vectors.T @ vectors + CORRECTION_PENALTY * np.eye(vectors.shape[1])
+    solved = np.linalg.solve(gram, vectors.T).T
+    weights = surplus.T @ solved
+    leverage = np.sum(solved * vectors, axis=1)
+    fitted = np.sum(weights[predicted] * vectors, axis=1)
+    return weights, (fitted - leverage * surplus[np.arange(len(labels)), predicted]) / (
+        1 - leverage
     )
 
 
-def fit_error_model(
-    items: Description, odds: Floats, rows: Ints, labels: Ints, classes: int
-) -> ErrorModel:
-    scored = odds[~np.isnan(odds)]
-    scale = (float(scored.mean()), max(float(scored.std()), 0.1)) if len(scored) else (0, 1)
-    design = _design(items.signals[rows], odds[rows], scale)
-    prior, spread = np.array([-1.5, 0.5, 0.7, 1]), np.array([1.5, 0.5, 0.7, 1])
-    vectors, predicted = items.vectors[rows], items.predicted[rows]
-    kernel = (design * spread**2) @ design.T + 4 * (vectors @ vectors.T) * (
-        predicted[:, None] == predicted
-    )
-    wrong, mean, dual = labels != predicted, design @ prior, np.zeros(len(rows))
-    for _ in range(8 if len(rows) else 0):
-        shift = kernel @ dual
-        chance = expit(mean + shift)
-        weight = np.maximum(chance * (1 - chance), 0.01)
-        dual = cho_solve(
-            cho_factor(kernel + np.diag(1 / weight)), shift + (wrong - chance) / weight
-        )
-    by_class = np.zeros((classes, vectors.shape[1]), np.float32)
-    np.add.at(by_class, predicted, 4 * dual[:, None] * vectors)
-    return ErrorModel(prior + spread**2 * (dual @ design), by_class, scale)
+def _in_blocks(values: Floats, slots: Ints, count: int) -> csr_array:
+    """Each row's values, moved into its slot's block of columns."""
+    rows, width = values.shape
+    columns = slots[:, None] * width + np.arange(width)
+    starts = width * np.arange(rows + 1)
+    return csr_array((values.ravel(), columns.ravel(), starts), (rows, count * width))

@@ -33,6 +33,7 @@ class Knowledge:
     asked: Ints  # Rows, in the order asked.
     given: Ints  # Rows settled without a question, one of each group of duplicates.
     exempt: Bools  # (pool,) those rows and their duplicates.
+    groups: Ints  # (pool,) equal for duplicates.
 
     @property
     def settled(self) -> Bools:
@@ -69,7 +70,7 @@ def resolve(evidence: Evidence, predicted: Ints, groups: Ints) -> Knowledge:
     given = np.sort(known[exempt[known]])
     given = given[np.sort(np.unique(groups[given], return_index=True)[1])]
     errors = (labels >= NONE_OF_THESE) & (labels != predicted)
-    return Knowledge(labels, errors, asked, given, exempt)
+    return Knowledge(labels, errors, asked, given, exempt, groups)
 
 
 def _columns(verdicts: Mapping[int, int]) -> tuple[Ints, Ints]:

@@ -21,7 +21,7 @@ from discovery.search.streams import Stream
 Prepared = Mapping[str, NDArray[Any]]
 
 # Stored arrays from another version must be prepared again.
-VERSION = 1
+VERSION = 2
 LANDMARKS = 1024
 _CLUSTERED = ("greedy-conf", "uub")
 

@@ -28,15 +28,14 @@ class Rate:
     exact: bool  # Every item's label is known.
 
 
-def estimate_rate(outcomes: Floats, forecasts: Floats, overall: Floats, size: int) -> Rate:
+def estimate_rate(outcomes: Floats, offsets: Floats, size: int) -> Rate:
     """The rate in a population of `size` items, from a uniform sample without replacement.
 
     For each sampled item: `outcomes` is 1 for an error, 0 for none and NaN for no verdict;
-    `forecasts` is its chance by a model that never saw its verdict; `overall` is that same
-    model's mean over the population. At least one item must have a verdict.
+    `offsets` is its chance by a model that never saw its verdict, less that model's mean over
+    the population. At least one item must have a verdict.
     """
     told = ~np.isnan(outcomes)
-    offsets = forecasts - overall
     slope = _slope(outcomes[told], offsets[told])
     # Items with no verdict may differ from the rest, so the ends allow for all of them either way.
     low = _interval(np.where(told, outcomes, 0), slope * offsets, size)[0]

@@ -10,11 +10,11 @@ from discovery.arrays import Floats, Ints
 from discovery.errors import InputError
 from discovery.search.batch import Batch, Ground
 from discovery.search.coverage import Coverage
-from discovery.search.error_model import fit_error_model, odds_against
-from discovery.search.evidence import UNASKED, Evidence, Knowledge, resolve
+from discovery.search.error_model import Learner, odds_against
+from discovery.search.evidence import CANT_TELL, UNASKED, Evidence, Knowledge, resolve
 from discovery.search.greedy import Greedy
 from discovery.search.pool import Pool
-from discovery.search.preparation import Prepared, stored_description
+from discovery.search.preparation import Prepared, stored_description, stored_lens
 from discovery.search.sample import sample_after
 from discovery.search.settings import NEED_TRUTH, SearchSettings
 from discovery.search.strategies import BY_NAME
@@ -59,11 +59,11 @@ class Search:
         """The questions that would come next, whatever the budget."""
         if count <= 0 or not len(self.pool):
             return []
-        batch = Batch(self._ground, knowledge, opinions)
+        batch = Batch(self._ground, self.learner(knowledge, opinions))
         searched = BY_NAME[self.settings.strategy](batch)
         choices: list[Choice] = []
         while len(choices) < count and batch.free.any():
-            sample = self.sample(knowledge, len(batch.asked) + 1)
+            sample = self._sample(knowledge, len(batch.asked) + 1)
             due = sample[batch.free[sample]]
             choice = Choice(int(due[0]), "sample") if len(due) else Choice(next(searched), "search")
             batch.take(choice.row)
@@ -79,19 +79,29 @@ class Search:
         if not len(self.pool):
             return np.empty(0, np.intp)
         knowledge = self.knowledge(evidence)
-        items = stored_description(self.prepared, self.pool.predicted)
-        odds = odds_against(opinions, self.pool.predicted)
-        rows = knowledge.observed
-        model = fit_error_model(items, odds, rows, knowledge.labels[rows], self.pool.classes)
-        worth = np.where(knowledge.labels == UNASKED, model.logits(items, odds), -np.inf)
+        learner = self.learner(knowledge, opinions)
+        worth = np.where(knowledge.labels == UNASKED, learner.logits(), -np.inf)
         worth[knowledge.asked] = np.inf
-        unscored = np.flatnonzero(np.isnan(odds))
+        unscored = np.flatnonzero(np.isnan(learner.odds))
         return unscored[np.argsort(-worth[unscored], kind="stable")[:count]]
 
     def knowledge(self, evidence: Evidence) -> Knowledge:
         return resolve(evidence, self.pool.predicted, self._groups)
 
-    def sample(self, knowledge: Knowledge, questions: int) -> Ints:
+    def learner(self, knowledge: Knowledge, opinions: Floats | None) -> Learner:
+        predicted = self.pool.predicted
+        items = stored_description(self.prepared, predicted)
+        return Learner(
+            stored_lens(self.prepared), items, odds_against(opinions, predicted), knowledge
+        )
+
+    def answered_sample(self, knowledge: Knowledge) -> Ints:
+        """The random sample up to its last verdict. Rows before that may still lack one."""
+        sample = self._sample(knowledge, len(knowledge.asked))
+        answered = np.flatnonzero(knowledge.labels[sample] >= CANT_TELL)
+        return sample[: answered.max(initial=-1) + 1]
+
+    def _sample(self, knowledge: Knowledge, questions: int) -> Ints:
         return sample_after(questions, self.settings.random_share, self._permutation, knowledge)
 
     @cached_property
@@ -103,6 +113,4 @@ class Search:
         prepared = self.prepared
         ties = Stream.TIES.of(self.settings.seed).permutation(len(self.pool))
         greedy = Greedy(self.coverage, prepared["first_gains"], prepared["landmarks"], ties)
-        return Ground(
-            self.pool, self.settings, prepared, self._groups, ties, greedy, self._true_errors
-        )
+        return Ground(self.pool, self.settings, prepared, ties, greedy, self._true_errors)

@@ -1,6 +1,7 @@
-"""What hints at an error before any verdict: the inputs of the error model.
+"""What hints at an error before any verdict, and the view of an item that the error model learns on.
 
-A `Lens` is fitted once to a dataset's predictions, and then describes any item, new ones too.
+A `Lens` is fitted once, to the embeddings and the classifier's own predictions. It then describes
+any item, including one that was never in the pool.
 """
 
 from dataclasses import dataclass, replace
@@ -12,57 +13,149 @@ from discovery.arrays import Floats, Ints
 from discovery.search.pool import Items, Pool
 from discovery.search.projection import chunked, leading_axes, subset
 
+# The items that serve as neighbours. Fixing their number keeps the cost linear in the pool.
 ANCHORS = 8192
 NEIGHBOURS = 30
+PRINCIPAL_AXES = 256
+KERNEL_ANCHORS = 1024
 DIMENSIONS = 128
+# Anchors lie about 1 from their mean; an item within this squared distance of one is that anchor.
+SAME = 1e-5
+# Turns a difference of two probabilities into roughly their log-odds.
+MARGIN_TO_ODDS = 3
 
 
 @dataclass(frozen=True)
 class Lens:
-    mean: Floats
+    mean: Floats  # With `axes`, takes an embedding to where the anchors are.
     axes: Floats
     anchors: Floats
-    anchor_classes: Ints
-    centre: Floats
-    spread: Floats
+    votes: Floats  # (anchors, classes): the classifier's probabilities.
+    kernel_mean: Floats  # With `kernel_axes`, takes similarities to the first anchors to a vector.
+    kernel_axes: Floats
+    # The student: a ridge regression from vectors to votes. Seeing only the embedding, it learns
+    # the classifier's general idea of each class, but little of its quirks.
+    student: Floats
+    mean_vote: Floats
+    leverage: Floats  # Times a squared vector: the pull of an anchor on its own fit.
+    centre: Floats  # The pool's mean signals.
+
+    def student_votes(self, vectors: Floats) -> Floats:
+        return vectors @ self.student + self.mean_vote
 
 
 @dataclass(frozen=True)
 class Description:
-    vectors: Floats
+    vectors: Floats  # (items, at most DIMENSIONS), of length about 1.
+    # (items, 3): log-odds of an error by the confidence, the neighbours and the student. They are
+    # centred but not rescaled, so that one with little to say also has little weight.
     signals: Floats
     predicted: Ints
 
 
 def fit_lens(pool: Pool, random: np.random.Generator) -> tuple[Lens, Description]:
-    parts = [pool] if pool.outside is None else [pool, pool.outside]
-    share = min(1, ANCHORS / sum(map(len, parts)))
-    drawn = [(part, subset(len(part), max(1, int(share * len(part))), random)) for part in parts]
-    embeddings = np.concatenate([part.embeddings[rows] for part, rows in drawn], dtype=np.float32)
-    classes = np.concatenate([part.predicted[rows] for part, rows in drawn])
+    """The lens, and its description of the pool."""
+    embeddings, votes = _draw_anchors(pool, random)
     mean = embeddings.mean(axis=0)
-    axes = leading_axes(embeddings - mean, DIMENSIONS)
-    axes /= np.sqrt(np.mean(np.sum(((embeddings - mean) @ axes) ** 2, axis=1))) or 1
-    lens = Lens(mean, axes, (embeddings - mean) @ axes, classes, np.zeros(2), np.ones(2))
+    axes = _with_unit_spread(embeddings - mean, PRINCIPAL_AXES)
+    anchors = (embeddings - mean) @ axes
+
+    # Kernel PCA by Nyström's method, so that a linear model on the vectors can bend.
+    similarity = _similarity(_squared_distances(anchors, anchors[:KERNEL_ANCHORS]))
+    values, basis = np.linalg.eigh(similarity[:KERNEL_ANCHORS])
+    whitening = basis / np.sqrt(np.maximum(values, 1e-2))
+    kernel_mean = similarity.mean(axis=0)
+    whitened = (similarity - kernel_mean) @ whitening
+    directions = _with_unit_spread(whitened, DIMENSIONS)
+    vectors = whitened @ directions
+
+    # The vectors' columns are orthogonal, so the ridge regression needs no solve.
+    leverage = 1 / (np.sum(vectors**2, axis=0) + 1)
+    mean_vote = votes.mean(axis=0)
+    lens = Lens(
+        mean=mean,
+        axes=axes,
+        anchors=anchors,
+        votes=votes,
+        kernel_mean=kernel_mean,
+        kernel_axes=whitening @ directions,
+        student=(vectors * leverage).T @ (votes - mean_vote),
+        mean_vote=mean_vote,
+        leverage=leverage,
+        centre=np.zeros(3, np.float32),
+    )
     raw = describe(lens, pool)
-    centre, spread = raw.signals.mean(axis=0), np.maximum(raw.signals.std(axis=0), 0.1)
-    signals = (raw.signals - centre) / spread
-    return replace(lens, centre=centre, spread=spread), replace(raw, signals=signals)
+    centre = raw.signals.mean(axis=0, dtype=np.float64).astype(np.float32)
+    return replace(lens, centre=centre), replace(raw, signals=raw.signals - centre)
 
 
 def describe(lens: Lens, items: Items) -> Description:
-    vectors = chunked(
-        len(items), lambda rows: (items.embeddings[rows].astype(np.float32) - lens.mean) @ lens.axes
-    )
-    count = min(NEIGHBOURS, len(lens.anchors))
+    both = chunked(len(items), lambda rows: _describe(lens, items, rows), 256)
+    return Description(both[:, 3:], both[:, :3] - lens.centre, items.predicted)
 
-    def disagreement(rows: slice) -> Floats:
-        far = np.sum(lens.anchors**2, axis=1) / 2 - vectors[rows] @ lens.anchors.T
-        nearest = np.argpartition(far, count - 1)[:, :count]
-        against = np.sum(lens.anchor_classes[nearest] != items.predicted[rows, None], axis=1)
-        return np.asarray(logit((against + 1) / (count + 2)))
 
-    doubt = logit(np.clip(1 - items.confidence, 1e-4, 1 - 1e-4))
-    signals = np.column_stack([doubt, chunked(len(items), disagreement, 512)])
-    signals = ((signals - lens.centre) / lens.spread).astype(np.float32)
-    return Description(vectors, signals, items.predicted)
+def _describe(lens: Lens, items: Items, rows: slice) -> Floats:
+    points = (items.embeddings[rows].astype(np.float32) - lens.mean) @ lens.axes
+    predicted, each = items.predicted[rows], np.arange(len(points))
+    squared = _squared_distances(points, lens.anchors)
+    vectors = (_similarity(squared[:, :KERNEL_ANCHORS]) - lens.kernel_mean) @ lens.kernel_axes
+
+    # An anchor must not vouch for itself, either as a neighbour or through the student.
+    nearest = squared.argmin(axis=1)
+    is_anchor = squared[each, nearest] < SAME
+    squared[each[is_anchor], nearest[is_anchor]] = np.inf
+    pull = (is_anchor * (vectors**2 @ lens.leverage))[:, None]
+    student = (lens.student_votes(vectors) - pull * lens.votes[nearest]) / np.maximum(1 - pull, 0.1)
+    own = student[each, predicted]
+    student[each, predicted] = 0
+    margin = np.clip(student.max(axis=1) - own, -1.5, 1.5)
+
+    count = int(np.clip(len(lens.anchors) // 4, 1, NEIGHBOURS))
+    neighbours = np.argpartition(squared, count - 1)[:, :count]
+    agreement = lens.votes[neighbours, predicted[:, None]].mean(axis=1)
+
+    signals = [
+        logit(np.clip(1 - items.confidence[rows].astype(np.float64), 1e-4, 1 - 1e-4)),
+        logit(np.clip(1 - agreement, 1 / NEIGHBOURS, 1 - 1 / NEIGHBOURS)),
+        MARGIN_TO_ODDS * margin,
+    ]
+    return np.column_stack([*signals, vectors]).astype(np.float32)
+
+
+def _draw_anchors(pool: Pool, random: np.random.Generator) -> tuple[Floats, Floats]:
+    """Distinct embeddings from the whole dataset, in random order, and their votes."""
+    parts = [part for part in (pool, pool.outside) if part]
+    share = min(1, ANCHORS / sum(map(len, parts)))
+    drawn = [(part, subset(len(part), round(share * len(part)) or 1, random)) for part in parts]
+    embeddings = np.concatenate([part.embeddings[rows] for part, rows in drawn], dtype=np.float32)
+    votes = np.concatenate([_votes(part, rows, pool.classes) for part, rows in drawn], dtype="f4")
+    distinct = {embedding.tobytes(): row for row, embedding in enumerate(embeddings)}
+    order = random.permutation(list(distinct.values()))
+    return embeddings[order], votes[order]
+
+
+def _votes(items: Items, rows: Ints, classes: int) -> Floats:
+    if items.probabilities is not None:
+        return items.probabilities[rows]
+    confidence = items.confidence[rows, None]
+    chosen = items.predicted[rows, None] == np.arange(classes)
+    return np.where(chosen, confidence, (1 - confidence) / max(classes - 1, 1))
+
+
+def _with_unit_spread(centred: Floats, dimensions: int) -> Floats:
+    """Principal axes, scaled so that the rows' mean squared length along them is 1."""
+    axes = leading_axes(centred, dimensions)
+    spread = np.sqrt(np.mean(np.sum((centred @ axes) ** 2, axis=1)))
+    return np.asarray(axes / (spread or 1), np.float32)
+
+
+def _squared_distances(points: Floats, anchors: Floats) -> Floats:
+    squared: Floats = (-2 * points) @ anchors.T
+    squared += np.einsum("ij,ij->i", anchors, anchors)
+    squared += np.einsum("ij,ij->i", points, points)[:, None]
+    return squared
+
+
+def _similarity(squared: Floats) -> Floats:
+    """exp(−d / typical d): nearly linear in many dimensions, yet still local in few."""
+    return np.exp(-np.sqrt(np.maximum(squared, 0) / 2))

@@ -14,7 +14,7 @@ class Stream(IntEnum):
     COVERAGE = 3
     CLUSTERS = 4
     SIGNALS = 5
-    BASELINE = 6
+    OUTLOOK = 6
 
     def of(self, seed: int) -> np.random.Generator:
         return np.random.default_rng([seed, self.value])

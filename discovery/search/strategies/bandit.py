@@ -19,7 +19,7 @@ def uub(batch: Batch) -> Iterator[int]:
         open_arms = np.flatnonzero(np.bincount(clusters[batch.free]))
         inside = clusters == open_arms[np.argmax(bounds[open_arms])]
         if ground.settings.within_arm == "best":
-            yield batch.best_expected_gain(prior, inside)
+            yield batch.best_expected_gain(prior, among=inside)
         else:
             yield int(np.argmax(np.where(inside & batch.free, ground.ties, -1)))
 

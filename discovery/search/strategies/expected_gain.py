@@ -7,21 +7,16 @@ from scipy.special import expit
 
 from discovery.arrays import Floats, Ints
 from discovery.search.batch import Batch
-from discovery.search.error_model import fit_error_model, odds_against
 from discovery.search.evidence import Knowledge
-from discovery.search.preparation import stored_description
 
 # A confidence of 1.0 would make an item not worth asking, however much it might cover.
 LEAST_DOUBT = 1e-6
 
 
 def adaptive(batch: Batch) -> Iterator[int]:
-    pool, knowledge = batch.ground.pool, batch.knowledge
-    items = stored_description(batch.ground.prepared, pool.predicted)
-    odds = odds_against(batch.opinions, pool.predicted)
-    rows = knowledge.observed
-    model = fit_error_model(items, odds, rows, knowledge.labels[rows], pool.classes)
-    yield from _follow(batch, expit(model.logits(items, odds)))
+    # Coverage alone prices an error beside a known one at almost nothing, but Explain needs several
+    # of a kind. Squaring φ finds more errors for about the same coverage.
+    yield from _follow(batch, expit(batch.learner.logits()), power=2)
 
 
 def greedy_conf(batch: Batch) -> Iterator[int]:
@@ -53,6 +48,6 @@ def by_cluster(prior: Floats, clusters: Ints, knowledge: Knowledge, smoothing: f
     return (smoothing * prior + errors[clusters]) / (smoothing + verdicts[clusters])
 
 
-def _follow(batch: Batch, chances: Floats) -> Iterator[int]:
+def _follow(batch: Batch, chances: Floats, power: int = 1) -> Iterator[int]:
     while True:
-        yield batch.best_expected_gain(chances)
+        yield batch.best_expected_gain(chances, power)

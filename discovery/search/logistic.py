@@ -1,0 +1,24 @@
+"""Logistic regression under a Gaussian prior, which need not be centred on zero."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.sparse import csr_array
+from scipy.special import expit
+
+from discovery.arrays import Bools, Floats
+
+
+def most_probable_weights(
+    design: Floats | csr_array, outcomes: Bools, mean: Floats, spread: Floats
+) -> Floats:
+    """The posterior's mode, where weight i is a priori normal with `mean[i]` and `spread[i]`."""
+    transposed = design.T
+
+    def loss(standard: Floats) -> tuple[float, Floats]:
+        logits = design @ (mean + spread * standard)
+        value = np.sum(np.logaddexp(0, logits) - outcomes * logits) + standard @ standard / 2
+        return value, standard + spread * (transposed @ (expit(logits) - outcomes))
+
+    start = np.zeros(len(mean))
+    fit = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-7})
+    return np.asarray(mean + spread * fit.x)
