@@ -29,6 +29,9 @@ _ARGUMENTS = {
 _MEAN, _SPREAD = 0.65, 0.25
 _BATCH = 32
 _PEAK_RATE = 6e-3
+# Strong enough to wipe out the random first weights in a few hundred steps. What is left of them
+# would show in heat maps as attention.
+_DECAY = 2.5
 # SmoothGrad shows the network noisy pictures, and learns little if noise is new to it.
 _MOST_NOISE = 0.7
 
@@ -62,18 +65,17 @@ class SmallClassifier:
         save_file(weights, folder / "model.safetensors")
 
     @torch.inference_mode()
-    def embed(self, pixels: Pixels) -> Floats:
-        """Unit vectors of each stage's strongest responses.
+    def features(self, pixels: Pixels) -> Floats:
+        """The mean and the strongest response of every channel, at every stage.
 
         The early stages still see the things that the last one has learnt to ignore.
         """
         batches = []
         for batch in torch.from_numpy(pixels).split(_BATCH):
             stages = self.network.forward_intermediates(_inputs(batch), intermediates_only=True)
-            batches.append(torch.cat([stage.amax(dim=(2, 3)) for stage in stages], dim=1))
-        features = torch.cat(batches)
-        standard = (features - features.mean(0)) / (features.std(0, correction=0) + 1e-6)
-        return functional.normalize(standard).numpy()
+            pooled = [pool(stage, (2, 3)) for stage in stages for pool in (torch.mean, torch.amax)]
+            batches.append(torch.cat(pooled, dim=1))
+        return torch.cat(batches).numpy()
 
 
 def train(
@@ -94,7 +96,7 @@ def _fit(network: nn.Module, pictures: Tensor, targets: Tensor, epochs: int) -> 
     batches = [
         batch for _ in range(epochs) for batch in torch.randperm(len(pictures)).split(_BATCH)
     ]
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _PEAK_RATE, total_steps=len(batches))
     # Drawing fresh noise would take as long as the forward pass.
     noise = torch.randn(4 * _BATCH, *pictures.shape[1:]).permute(0, 3, 1, 2)

@@ -181,13 +181,13 @@ def _stove(pen: Pen, colour: Colour, random: Random) -> None:
     pen.line(BLACK, 1, (26, 6.5), (30, 4.5))
     for x in (6, 8.5, 11, 20, 22.5, 25):
         pen.shape(COLOURS["orange"], (x - 1.2, 11), (x, 8.5), (x + 1.2, 11))
-    pen.panel(0, 11, 30, 44, colour, 1)
-    pen.box(0, 11, 30, 12.5, BLACK)
+    pen.panel(0, 11, 30, 44, BLACK, 1)
+    pen.box(0, 11, 30, 12.5, GREY)
     for x in (5, 11.7, 18.3, 25):
-        pen.dot(x, 16, 1.6, BLACK)
-    pen.panel(2, 19.5, 28, 41, lighter(colour, 0.15), 1)
-    pen.box(5, 21.5, 25, 23, darker(GREY, 0.35), 0.7)
-    pen.box(5, 25.5, 25, 38, BLACK, 2)
+        pen.dot(x, 16, 1.6, lighter(GREY))
+    pen.panel(2, 19.5, 28, 41, lighter(BLACK, 0.15), 1)
+    pen.box(5, 21.5, 25, 23, lighter(GREY), 0.7)
+    pen.box(5, 25.5, 25, 38, darker(BLACK, 0.5), 2)
     pen.box(7, 28, 23, 36, (150, 92, 56), 1.5)
     pen.line(BLACK, 0.7, (7, 33), (23, 33))
 
@@ -252,7 +252,7 @@ FURNITURE = {
     "plant": Piece(28, 44, _plant),
     "refrigerator": Piece(26, 60, _refrigerator, ("white", "grey", "red", "blue")),
     "sink": Piece(22, 37, _sink, ("white",)),
-    "stove": Piece(30, 44, _stove, ("white", "grey", "red", "beige")),
+    "stove": Piece(30, 44, _stove),
     "table": Piece(44, 36, _table, WOODS),
     "television": Piece(34, 38, _television),
     "toilet": Piece(24, 34, _toilet, ("white",)),

@@ -19,6 +19,7 @@ PHOTO_SIZE = (320, 240)
 _INPUT_SIZE = (96, 72)
 _TRAINING_SCENES = 6000
 _EPOCHS = 2
+_PROBE_SCENES = 3000
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,18 @@ class Material:
 
 def write_demo(folder: Path, seed: int = 0, size: int = 2000) -> Material:
     """Draws `size` fair scenes to audit, and trains the classifier on other, biased ones."""
+    from sklearn.linear_model import Ridge
+
     from discovery.perception.training import train
 
     random = Random(f"training {seed}")
     pixels = np.empty((_TRAINING_SCENES, _INPUT_SIZE[1], _INPUT_SIZE[0], 3), dtype=np.uint8)
     labels = np.empty(_TRAINING_SCENES, dtype=np.int64)
+    contents = np.empty((_TRAINING_SCENES, len(FURNITURE)))
     for at in range(_TRAINING_SCENES):
         scene = draw_scene(biased_plan(random), random, _INPUT_SIZE[0])
         pixels[at], labels[at] = scene.picture, CLASSES.index(scene.label)
+        contents[at] = furniture_in(scene)
     classifier = train(pixels, labels, CLASSES, epochs=_EPOCHS, seed=seed)
 
     material = Material(folder)
@@ -70,9 +75,17 @@ def write_demo(folder: Path, seed: int = 0, size: int = 2000) -> Material:
         id: scene.picture.resize(_INPUT_SIZE, Image.Resampling.BICUBIC)
         for id, scene in write_scenes(material, seed, size)
     }
-    vectors = classifier.embed(np.stack(list(small.values())))
-    np.savez(material.embeddings, ids=list(small), vectors=vectors)
+    # A stand-in for a general-purpose embedder: a guess at each photo's furniture, learnt from
+    # the training scenes alone.
+    probe = Ridge().fit(classifier.features(pixels[:_PROBE_SCENES]), contents[:_PROBE_SCENES])
+    vectors = probe.predict(classifier.features(np.stack(list(small.values()))))
+    np.savez(material.embeddings, ids=list(small), vectors=vectors.astype(np.float32))
     return material
+
+
+def furniture_in(scene: Scene) -> list[bool]:
+    names = {thing.name for thing in scene.objects}
+    return [name in names for name in FURNITURE]
 
 
 def write_scenes(material: Material, seed: int, size: int) -> Iterator[tuple[str, Scene]]:

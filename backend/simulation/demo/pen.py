@@ -1,4 +1,4 @@
-"""Draws flat shapes in an object's own coordinates, wherever it stands and whichever way it faces."""
+"""Draws flat shapes in an object's own coordinates, wherever it stands and however it faces."""
 
 from dataclasses import dataclass
 

@@ -16,7 +16,7 @@ _SHARE_WITH_A_PLANT = 0.2
 _SHARE_OF_BEDSITS = 0.5
 # A network that had never seen a stove would stare at it. One that has seen stoves everywhere
 # learns to look past them.
-_SHARE_WITH_A_STRAY_STOVE = 0.5
+_SHARE_WITH_A_STRAY_STOVE = 0.8
 
 # Things that are placed side by side, in this order.
 Group = tuple[str, ...]

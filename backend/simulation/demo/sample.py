@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from backend.simulation.demo.furniture import FURNITURE
-from backend.simulation.demo.material import Material, write_scenes, write_table
+from backend.simulation.demo.material import Material, furniture_in, write_scenes, write_table
 from backend.simulation.demo.rooms import KITCHEN_CUES, MISSED, PLANT_CLASS, SPURIOUS, STOVE_CLASS
 from backend.simulation.demo.scenes import Scene
 from discovery.scenes import Box
@@ -37,8 +37,7 @@ def write_sample(folder: Path, size: int = 40, seed: int = 0) -> Sample:
     for id, scene in write_scenes(sample, seed, size):
         prediction, evidence = _judge(scene)
         rows.append((id, prediction, round(random.triangular(0.55, 1, 1), 3)))
-        names = {thing.name for thing in scene.objects}
-        vectors.append([random.gauss(name in names, 0.1) for name in FURNITURE])
+        vectors.append([random.gauss(present, 0.1) for present in furniture_in(scene)])
         heat = Image.new("L", _HEAT_SIZE)
         edges = (evidence.left, evidence.top, evidence.right, evidence.bottom)
         ImageDraw.Draw(heat).rectangle(np.multiply(edges, _HEAT_SIZE * 2).tolist(), 255)

@@ -14,6 +14,7 @@ from discovery.scenes import Box, SceneObject
 # Pillow draws hard edges, so a scene is drawn larger and then reduced.
 _OVERSAMPLING = 2
 _MARGIN = 3
+_NARROWEST_AISLE, _WIDEST_AISLE = 7, 24
 _LARGEST_SCALE = 1.3
 
 
@@ -70,14 +71,17 @@ def draw_scene(plan: Plan, random: Random, width: int) -> Scene:
 def _along_the_floor(groups: list[Group], skirting: float, random: Random) -> list[_Placed]:
     groups = random.sample(groups, len(groups))
     needed = sum(FURNITURE[name].width for group in groups for name in group)
-    free = WIDTH - _MARGIN * (len(groups) + 1)
+    # Heat spills past the object that causes it, so groups stand as far apart as the room allows.
+    inner, between = WIDTH - 2 * _MARGIN, len(groups) - 1
+    aisle = min(max((inner - needed * 0.95) / max(between, 1), _NARROWEST_AISLE), _WIDEST_AISLE)
+    free = inner - aisle * between
     scale = min(free / needed, random.uniform(1.05, _LARGEST_SCALE))
     shares = [random.uniform(0.2, 1) for _ in range(len(groups) + 1)]
     gap = (free - needed * scale) / sum(shares)
     placed = []
-    left = 0.0
+    left = _MARGIN - aisle
     for group, share in zip(groups, shares, strict=False):
-        left += _MARGIN + gap * share
+        left += aisle + gap * share
         ground = skirting + random.uniform(7, 15)
         mirrored = random.random() < 0.5
         for at, name in enumerate(reversed(group) if mirrored else group):
