@@ -44,6 +44,10 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
+# The token can spend money, so it lives only in the environment: not in the database or a backup.
+PROLIFIC_TOKEN = env.str("BLINDSPOTTER_PROLIFIC_TOKEN", "").strip()
+PROLIFIC_URL = env.str("BLINDSPOTTER_PROLIFIC_URL", "https://api.prolific.com/api/v1/")
+
 REDIS_URL = env.str("REDIS_URL", "")
 MEDIA_ROOT = HOME / "files"
 
@@ -53,6 +57,8 @@ IMAGE_OPINION = env.str("BLINDSPOTTER_IMAGE_OPINION", defaults.IMAGE_OPINION)
 TEXT_OPINION = env.str("BLINDSPOTTER_TEXT_OPINION", defaults.TEXT_OPINION)
 DETECTOR = env.str("BLINDSPOTTER_DETECTOR", defaults.DETECTOR)
 REGION_NAMER = env.str("BLINDSPOTTER_REGION_NAMER", defaults.REGION_NAMER)
+DESCRIBER = env.str("BLINDSPOTTER_DESCRIBER", defaults.DESCRIBER)
+REGION_FEATURES = env.str("BLINDSPOTTER_REGION_FEATURES", defaults.REGION_FEATURES)
 
 INSTALLED_APPS = [
     "backend.cli",
@@ -92,7 +98,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {"report": "backend.reports.filters"},
         },
     }
 ]

@@ -91,14 +91,23 @@ class Results(Findings):
     def classes(self) -> list[str]:
         return list(self.campaign.dataset.classes)
 
+    @cached_property
+    def known(self) -> Bools:
+        return self.labels >= NONE_OF_THESE
+
+    @cached_property
+    def errors(self) -> Bools:
+        """The items known to be errors."""
+        wrong: Bools = self.labels != self.predicted
+        return self.known & wrong
+
     def label(self, row: int) -> str:
         """Empty unless known."""
         label = int(self.labels[row])
         return self.classes[label] if label >= 0 else SPECIAL_LABELS.get(label, "")
 
     def is_error(self, row: int) -> bool | None:
-        label = self.labels[row]
-        return bool(label != self.predicted[row]) if label >= NONE_OF_THESE else None
+        return bool(self.errors[row]) if self.known[row] else None
 
 
 def results_of(campaign: Campaign) -> Results | None:

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
 from backend.campaigns.results import Results
-from backend.reports import tables
+from backend.reports import page, tables
 from backend.reports.coco import coco_of
 from backend.reports.spreadsheet import csv_chunks
 from backend.reports.summary import SUMMARY, summary_of
 from discovery.characterize.results import BLIND_SPOT_COLUMNS, TRIPLE_COLUMNS
 from discovery.errors import InputError
 
-CSV, JSON = "text/csv; charset=utf-8", "application/json"
+CSV, HTML, JSON = "text/csv; charset=utf-8", "text/html; charset=utf-8", "application/json"
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class ResultFile:
 
 
 FILES = {
+    "report.html": ResultFile(HTML, lambda r: [page.standalone(r).encode()]),
     "summary.json": ResultFile(JSON, lambda r: [SUMMARY.dump_json(summary_of(r), indent=2)]),
     "queries.csv": ResultFile(
         CSV, lambda r: csv_chunks(tables.QUERY_COLUMNS, tables.query_rows(r))
@@ -39,6 +43,12 @@ FILES = {
     ),
     "concepts.coco.json": ResultFile(JSON, lambda r: [json.dumps(coco_of(r)).encode()]),
 }
+
+
+def download(results: Results, name: str) -> StreamingHttpResponse:
+    file = FILES[name]
+    headers = {"Content-Disposition": str(content_disposition_header(True, name))}
+    return StreamingHttpResponse(file.chunks(results), file.content_type, headers=headers)
 
 
 def make_folder(folder: Path) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from django.conf import settings
 from pydantic import TypeAdapter
 
+from annotation.pay import costs
 from backend.campaigns.plan import NO_OPINION, Plan
 from backend.campaigns.results import Figures, Results
 
@@ -59,7 +60,7 @@ def summary_of(results: Results) -> Summary:
         stage=campaign.stage,
         simulated=campaign.crowd.simulated,
         simulation=campaign.simulation,
-        cost=None,
+        cost=costs.summary(campaign.crowd),
         settings=plan,
         seed=plan.search.seed,
         models=Models(

@@ -48,10 +48,9 @@ def item_rows(results: Results, rows: Ints | None = None) -> Iterator[Row]:
     """The pool's items in those rows; by default all."""
     rows = np.arange(len(results.positions)) if rows is None else rows
     for row, item in zip(rows, _items(results, rows), strict=True):
-        known = results.labels[row] >= evidence.NONE_OF_THESE
         yield {
             **item,
-            "label": results.label(row) if known else None,
+            "label": results.label(row) if results.known[row] else None,
             "error_probability": round(float(results.error_probability[row]), 4),
             "flagged": bool(results.flagged[row]),
             "blind_spot": int(results.blind_spot_ids[row]) or None,

@@ -1,0 +1,128 @@
+"""Blind spots as the report shows them: largest first, with boxes on their examples."""
+
+from dataclasses import dataclass
+
+from backend.campaigns.results import Example, Results
+from backend.datasets.contents import items_at
+from backend.datasets.models import Item
+from backend.reports.gallery import PictureUrl
+from discovery.characterize.concepts import marks
+from discovery.characterize.findings import NEEDED_FROM, Sign
+from discovery.characterize.names import Vocabulary
+from discovery.characterize.results import BlindSpot
+from discovery.scenes import Box, MarkedObject, Marking
+
+MOST_LISTED = 15
+MOST_ILLUSTRATED = 6
+EXAMPLES = 3
+MOST_BOXES = 4
+
+
+@dataclass(frozen=True)
+class Outline:
+    """In percent of the picture. `cause` says whether it is the blind spot's concept."""
+
+    name: str
+    left: float
+    top: float
+    width: float
+    height: float
+    cause: bool
+
+
+@dataclass(frozen=True)
+class Panel:
+    picture: str
+    outlines: list[Outline]
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One error, twice. A panel is None where there is nothing to show for that task."""
+
+    item: Item
+    label: str
+    prediction: str
+    should_see: Panel | None
+    looks_at: Panel | None
+
+
+@dataclass(frozen=True)
+class Entry:
+    spot: BlindSpot
+    # Its size as a share of the largest one's.
+    share: float
+    # Empty beyond MOST_ILLUSTRATED.
+    pairs: list[Pair]
+
+
+def entries_of(results: Results, picture_url: PictureUrl) -> list[Entry]:
+    spots = sorted(results.blind_spots, key=lambda spot: -spot.estimated_size)[:MOST_LISTED]
+    chosen = {spot.id: spot.evidence.items[:EXAMPLES] for spot in spots[:MOST_ILLUSTRATED]}
+    rows = sorted({row for each in chosen.values() for row in each})
+    items = dict(
+        zip(rows, items_at(results.campaign.dataset, results.positions[rows]), strict=True)
+    )
+    examples = {example.row: example for example in results.examples}
+    return [
+        Entry(
+            spot,
+            spot.estimated_size / (spots[0].estimated_size or 1),
+            [
+                _pair(results, spot, examples[row], items[row], picture_url)
+                for row in chosen.get(spot.id, ())
+            ],
+        )
+        for spot in spots
+    ]
+
+
+def _pair(
+    results: Results, spot: BlindSpot, example: Example, item: Item, picture_url: PictureUrl
+) -> Pair:
+    vocabulary = results.campaign.vocabulary
+    attended = bool(example.heat_map or example.really_knows)
+    # Without a heat map, a spurious concept was marked in SHOULD-KNOW too.
+    on_heat = attended and spot.cause.sign is Sign.SPURIOUS
+    should_see = looks_at = None
+    if marking := example.should_know:
+        needed = [thing for thing in marking.objects if _is_needed(thing, marking)]
+        outlines = _outlines(needed, None if on_heat else marking, spot, vocabulary)
+        should_see = Panel(picture_url(item.position, False), outlines)
+    if attended:
+        marking = example.really_knows or Marking()
+        outlines = _outlines(list(marking.objects), marking if on_heat else None, spot, vocabulary)
+        looks_at = Panel(picture_url(item.position, bool(example.heat_map)), outlines)
+    prediction = results.classes[results.predicted[example.row]]
+    return Pair(item, results.label(example.row), prediction, should_see, looks_at)
+
+
+def _is_needed(thing: MarkedObject, marking: Marking) -> bool:
+    best = max(other.rating for other in marking.objects)
+    return thing.indispensable or thing.rating >= min(NEEDED_FROM, best)
+
+
+def _outlines(
+    things: list[MarkedObject], with_cause: Marking | None, spot: BlindSpot, vocabulary: Vocabulary
+) -> list[Outline]:
+    """The cause's boxes come last, so that they are drawn on top."""
+    concept = spot.cause.concept
+    causes = {
+        box: name
+        for mark in marks(with_cause, vocabulary).get(concept, [])[:MOST_BOXES]
+        for box, name in zip(mark.boxes, concept.nouns, strict=True)
+    }
+    others = sorted(
+        (thing for thing in things if thing.box not in causes),
+        key=lambda thing: (-thing.votes, -thing.rating),
+    )[: max(MOST_BOXES - len(causes), 1)]
+    return [
+        *(_outline(vocabulary.split(thing.name)[1], thing.box, False) for thing in others),
+        *(_outline(name, box, True) for box, name in causes.items()),
+    ]
+
+
+def _outline(name: str, box: Box, cause: bool) -> Outline:
+    edges = (box.left, box.top, box.right - box.left, box.bottom - box.top)
+    left, top, width, height = (round(100 * edge, 1) for edge in edges)
+    return Outline(name, left, top, width, height, cause)

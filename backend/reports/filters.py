@@ -1,0 +1,22 @@
+"""The report's template filters."""
+
+from django import template
+
+from backend.reports import wording
+
+register = template.Library()
+register.filter(wording.percent)
+register.filter(wording.chance)
+register.filter(wording.about)
+register.filter(wording.counted)
+
+
+@register.filter
+def times(value: float, factor: float) -> float:
+    return round(value * factor, 2)
+
+
+@register.filter
+def from_top(place: float) -> float:
+    """SVG measures downwards."""
+    return round(100 - place, 2)

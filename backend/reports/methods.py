@@ -1,0 +1,140 @@
+"""A methods paragraph that says what this campaign did, and nothing that it did not."""
+
+from collections.abc import Iterator
+
+from annotation.models import Task
+from backend.campaigns.results import Results
+from backend.reports.summary import Summary
+from backend.reports.wording import counted, percent
+from discovery import partition
+from discovery.characterize.evidence import FALSE_DISCOVERY_RATE
+
+MOST_CLASSES_NAMED = 10
+_SALIENCY = {"smoothgrad": "SmoothGrad", "grad-cam": "Grad-CAM"}
+
+
+def methods_of(results: Results, summary: Summary) -> str:
+    parts = (_pool, _find, _rate, _explain, _flagging, _answers)
+    return " ".join(sentence for part in parts for sentence in part(results, summary))
+
+
+def _pool(results: Results, summary: Summary) -> Iterator[str]:
+    plan, dataset = summary.settings, results.campaign.dataset
+    yield (
+        f"We audited the classifier “{summary.models.classifier}” on “{dataset.name}” "
+        f"({dataset.size:,} {dataset.kind}, {len(dataset.classes):,} classes) with Blindspotter "
+        f"{summary.versions['blindspotter']} and seed {summary.seed}."
+    )
+    critical = plan.critical_classes
+    named = f"“{'”, “'.join(critical)}”"
+    classes = named if len(critical) <= MOST_CLASSES_NAMED else f"one of {len(critical):,} classes"
+    yield (
+        f"The pool was the {counted(summary.pool_size, 'item')} predicted "
+        f"{f'as {classes} ' if critical else ''}with confidence above {plan.threshold:g}."
+    )
+    if summary.models.embedder:
+        yield f"Items were embedded with {summary.models.embedder}."
+
+
+def _find(results: Results, summary: Summary) -> Iterator[str]:
+    search = summary.settings.search
+    if not summary.asked:
+        return
+    sampled = int(results.sampled.sum())
+    shares = [
+        f"{sampled:,} drawn uniformly at random" if sampled else "",
+        f"{summary.asked - sampled:,} chosen by the {search.strategy} strategy"
+        if sampled < summary.asked
+        else "",
+    ]
+    yield (
+        f"We asked for the class of {counted(summary.asked, 'item')} (budget {search.budget:,}), "
+        f"without showing the prediction: {' and '.join(filter(None, shares))}."
+    )
+    if summary.models.second_opinion:
+        yield f"A zero-shot second opinion came from {summary.models.second_opinion}."
+    width = "" if search.kernel == "local" else f" (σ = {search.sigma:g})"
+    yield (
+        "Coverage is the utility of Bansal & Weld (2018) as a share of its maximum, with the "
+        f"{search.kernel} kernel{width} on {search.features} features."
+    )
+
+
+def _rate(results: Results, summary: Summary) -> Iterator[str]:
+    rate = summary.error_rate
+    if rate and rate.exact:
+        yield "Every pool item has a label, so the error rate is a count."
+    elif rate:
+        yield (
+            f"The error rate is a prediction-powered estimate (Angelopoulos et al., 2023) from "
+            f"{counted(rate.sample_size, 'verdict')} on the random sample, with a 95% "
+            "Clopper–Pearson interval on the effective sample size."
+        )
+
+
+def _explain(results: Results, summary: Summary) -> Iterator[str]:
+    plan = summary.settings
+    if not results.examples:
+        return
+    among = "the confirmed errors" if plan.scope == "errors" else "the whole pool"
+    method = partition.METHODS[plan.partition].replace("the paper's", "a").lower()
+    vectors = "embeddings" if plan.representation == "embedding" else "scene graphs"
+    yield (
+        f"Following Scalpel-HS (Sharifi Noorian et al., 2022), up to "
+        f"{counted(plan.explain_budget, 'representative')} of {among} were chosen from their "
+        f"{vectors} ({method}{', within predicted classes' if plan.within_classes else ''})."
+    )
+    asked = "marked and rated the concepts that show the true class"
+    if Task.REALLY_KNOWS in results.campaign.crowd.tasks:
+        imported = results.campaign.classifier.has_heat_maps
+        maps = "supplied" if imported else _SALIENCY.get(plan.saliency, plan.saliency)
+        asked += f", and others named what the classifier's {maps} heat map highlights"
+    yield (
+        f"On {counted(len(results.examples), 'error')} among them, participants {asked} "
+        f"(up to {counted(plan.concept_answers, 'answer')} a question)."
+    )
+    if summary.models.detector:
+        yield f"Objects were proposed by {summary.models.detector}."
+    if any(spot.evidence.masking for spot in results.blind_spots):
+        yield (
+            "A cause counts as confirmed if masking its concept in held-out flagged items changed "
+            "the prediction more than two control masks did, at a false discovery rate of "
+            f"{percent(FALSE_DISCOVERY_RATE)} (Benjamini–Hochberg)."
+        )
+
+
+def _flagging(results: Results, summary: Summary) -> Iterator[str]:
+    if summary.labelled in (0, summary.pool_size):
+        return
+    if summary.settings.detection == "partitions":
+        yield "An unlabelled item was flagged if its partition's representative was an error."
+    else:
+        checked = "" if summary.calibrated else ", with no random sample to calibrate it"
+        yield f"Unlabelled items were flagged by an error model fitted to the labels{checked}."
+
+
+def _answers(results: Results, summary: Summary) -> Iterator[str]:
+    crowd, answers = results.campaign.crowd, counted(summary.answers, "answer")
+    if simulation := summary.simulation:
+        yield (
+            f"The {answers} were simulated from known labels (accuracy {simulation['accuracy']:g}, "
+            f"spam share {simulation['spam_share']:g}); no person took part."
+        )
+    elif summary.answers:
+        answered = crowd.participants.filter(answers__isnull=False).distinct()
+        sources = list(answered.values_list("pk", "source"))
+        programs = sum(source == "api" for _, source in sources)
+        who = [
+            counted(len(sources) - programs, "participant") if programs < len(sources) else "",
+            f"{counted(programs, 'oracle')} over the API" if programs else "",
+        ]
+        yield f"In all, {' and '.join(filter(None, who))} gave {answers}."
+    if summary.answers:
+        fixed = summary.settings.oracle_answers
+        yield (
+            f"A label was settled on {counted(fixed, 'answer')}."
+            if fixed
+            else "Further answers on a label were sought only while its verdict was in doubt."
+        )
+    if summary.provisional:
+        yield "The campaign was still running."

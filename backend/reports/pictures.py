@@ -1,0 +1,42 @@
+"""Small pictures of items, plain or under their heat maps."""
+
+import io
+
+from PIL import Image
+
+from backend.campaigns import products
+from backend.campaigns.models import Campaign, Product
+from backend.datasets import storage
+from backend.datasets.contents import images_of
+from backend.datasets.models import Dataset, Item
+from discovery.pictures import decode
+
+CONTENT_TYPE = "image/webp"
+SIDE = 320
+
+
+def thumbnail(dataset: Dataset, item: Item, heat_map: str = "") -> bytes:
+    picture = decode(images_of(dataset, [item])[0], SIDE)
+    picture.thumbnail((SIDE, SIDE))
+    if heat_map:
+        heat = Image.open(io.BytesIO(storage.read(heat_map))).resize(picture.size)
+        picture = Image.composite(picture, picture.point(lambda v: v // 4), heat)
+    encoded = io.BytesIO()
+    picture.save(encoded, "WEBP", quality=75)
+    return encoded.getvalue()
+
+
+def pool_picture(campaign: Campaign, position: int, heat: bool) -> bytes | None:
+    """None unless the campaign has that picture: sharing one does not share its whole dataset."""
+    dataset, pool = campaign.dataset, products.find(campaign, Product.Kind.POOL)
+    if dataset.kind != Dataset.Kind.IMAGES or pool is None or not 0 <= position < dataset.size:
+        return None
+    if position not in products.arrays_of(pool, "positions")["positions"]:
+        return None
+    heat_map = ""
+    if heat:
+        depicted = campaign.representatives.filter(position=position).exclude(heat_map="")
+        heat_map = depicted.values_list("heat_map", flat=True).first() or ""
+        if not heat_map:
+            return None
+    return thumbnail(dataset, dataset.items.get(position=position), heat_map)

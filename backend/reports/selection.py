@@ -1,0 +1,60 @@
+"""Choosing among the pool's items, for the galleries and the API."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from backend.campaigns.results import SPECIAL_LABELS, Results
+from discovery.arrays import Bools, Ints
+
+SHOWN = {
+    "all": "All items",
+    "errors": "Confirmed errors",
+    "flagged": "Flagged items",
+    "suspects": "Flagged, not yet labelled",
+    "right": "Confirmed right",
+    "unlabelled": "Not yet labelled",
+}
+ORDERS = {
+    "position": "As imported",
+    "error_probability": "Likeliest errors first",
+    "confidence": "Most confident first",
+}
+
+
+@dataclass(frozen=True)
+class ItemFilter:
+    show: str = "all"
+    prediction: str | None = None
+    label: str | None = None
+    blind_spot: int | None = None
+    order: str = "position"
+
+
+def select(results: Results, wanted: ItemFilter) -> Ints:
+    """The pool rows that pass, in order. A class that does not exist matches nothing."""
+    keep = _shown(results, wanted.show)
+    codes = {name: code for code, name in [*SPECIAL_LABELS.items(), *enumerate(results.classes)]}
+    for name, column in [(wanted.prediction, results.predicted), (wanted.label, results.labels)]:
+        if name:
+            keep = keep & (column == codes[name] if name in codes else False)
+    if wanted.blind_spot is not None:
+        keep = keep & (results.blind_spot_ids == wanted.blind_spot)
+    rows = np.flatnonzero(keep)
+    if wanted.order != "position":
+        rows = rows[np.argsort(-results.confidence[rows], kind="stable")]
+    if wanted.order == "error_probability":
+        rows = rows[np.argsort(-results.error_probability[rows], kind="stable")]
+    return rows
+
+
+def _shown(results: Results, show: str) -> Bools:
+    masks: dict[str, Bools] = {
+        "all": np.ones(len(results.positions), bool),
+        "errors": results.errors,
+        "flagged": results.flagged,
+        "suspects": results.flagged & ~results.known,
+        "right": results.known & ~results.errors,
+        "unlabelled": ~results.known,
+    }
+    return masks[show]
