@@ -125,7 +125,7 @@ def reconcile_classes(*lists: ClassList) -> Classes:
     """One list from several. The earlier a list is given, the more its spelling and order count."""
     named = [each for each in lists if each.names and not _numbers(each.names)]
     named_keys = {key for each in named for key in each.keys}
-    numeric = []
+    numeric: list[ClassList] = []
     for each in lists:
         if each.names and _numbers(each.names):
             # Beside "1", "2" and "other", a file with only "1" and "2" uses names too.

@@ -39,7 +39,7 @@ class ItemIndex:
         return len(self.ids)
 
     def missing(self, found: Bools) -> tuple[str, ...]:
-        return tuple(self.ids[at] for at in np.flatnonzero(~found))
+        return tuple(self.ids[at] for at in np.flatnonzero(~found).tolist())
 
     def candidates(self, id: str) -> list[int]:
         """The positions that an id may mean; those from `len(self)` on are skipped files.

@@ -24,7 +24,10 @@ def carries_predictions(table: Table) -> bool:
     """Whether a table of items also has, or tries to have, predictions."""
     if table.matching(columns.PREDICTION):
         return True
-    return _add_up(table, _class_columns(table, {table.id_column()}))
+    by_class = _class_columns(table, {table.id_column()})
+    # Columns of only 0 and 1 are true labels, one to a column.
+    graded = any(0 < parse_number(cell) < 1 for at in by_class for cell in table.first.cells[at])
+    return graded and _add_up(table, by_class)
 
 
 def layout_of(table: Table, id_column: int) -> "WithConfidence | PerClass":

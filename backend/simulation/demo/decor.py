@@ -82,7 +82,7 @@ def _shelf(pen: Pen, colour: Colour, random: Random) -> None:
         pen.box(x, top + 1, x + 4.5, 10, lighter(bright(random), 0.2), 1.2)
         pen.box(x + 0.8, top, x + 3.7, top + 1.2, BLACK)
     pen.panel(0, 10, 28, 12.5, colour)
-    for x in (4, 22.5):
+    for x in (4, 23):
         pen.box(x, 12.5, x + 1.5, 15, BLACK)
 
 

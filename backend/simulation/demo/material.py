@@ -65,14 +65,14 @@ def write_demo(folder: Path, seed: int = 0, size: int = 2000) -> Material:
     contents = np.empty((_TRAINING_SCENES, len(FURNITURE)))
     for at in range(_TRAINING_SCENES):
         scene = draw_scene(biased_plan(random), random, _INPUT_SIZE[0])
-        pixels[at], labels[at] = scene.picture, CLASSES.index(scene.label)
+        pixels[at], labels[at] = np.asarray(scene.picture), CLASSES.index(scene.label)
         contents[at] = furniture_in(scene)
     classifier = train(pixels, labels, CLASSES, epochs=_EPOCHS, seed=seed)
 
     material = Material(folder)
     classifier.save(material.model)
     small = {
-        id: scene.picture.resize(_INPUT_SIZE, Image.Resampling.BICUBIC)
+        id: np.asarray(scene.picture.resize(_INPUT_SIZE, Image.Resampling.BICUBIC))
         for id, scene in write_scenes(material, seed, size)
     }
     # A stand-in for a general-purpose embedder: a guess at each photo's furniture, learnt from

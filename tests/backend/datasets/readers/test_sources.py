@@ -108,6 +108,10 @@ def test_a_text_table_may_carry_predictions(write, rest):
     assert open_source(write(f"id,text,{rest}")).has_predictions
 
 
+def test_one_hot_labels_are_not_taken_for_predictions(write):
+    assert not open_source(write("id,text,good,bad\n1,Fine.,1,0\n2,Dull.,0,1")).has_predictions
+
+
 def test_a_table_may_hold_ids_alone(write):
     source = open_source(write("id\nb\na\n"))
     assert (source.ids, source.has_texts) == (["b", "a"], False)
