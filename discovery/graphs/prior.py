@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from discovery.characterize.names import normalise
 from discovery.graphs.layout import layout, plain_predicate
 from discovery.scenes import Marking, SceneGraph, SceneObject
 
@@ -58,6 +59,7 @@ def learn_prior(graphs: Iterable[SceneGraph | Marking]) -> PredicatePrior:
 
 
 def _contexts(subject: str, target: str, arrangement: str) -> tuple[str, str, str, str, str]:
+    subject, target = normalise(subject), normalise(target)
     return (
         "anywhere",
         f"subject {subject}",

@@ -29,7 +29,7 @@ def with_relations(graph: SceneGraph, prior: PredicatePrior | None = None) -> Sc
         if subject.name == target.name or near < LEAST_CLOSENESS:
             continue
         forwards = (prior or PredicatePrior()).predicate(subject, target)
-        backwards = prior.predicate(target, subject) if prior else forwards
+        backwards = prior.predicate(target, subject) if prior and prior.counts else forwards
         if backwards[1] > forwards[1]:
             small, large, forwards = large, small, backwards
         backdrop = is_among(subject.name, BACKDROPS) or is_among(target.name, BACKDROPS)

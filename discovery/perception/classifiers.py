@@ -4,6 +4,7 @@ These are computed in float32. In bfloat16, one prediction in sixty changed on a
 an audit would blame the classifier for errors that it never makes.
 """
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -67,13 +68,14 @@ class Classifier:
     def classes(self, count: int, supplied: Sequence[str]) -> tuple[str, ...]:
         """Names for `count` outputs.
 
-        A table of descriptions may list the model's classes in any order, so supplied names
-        count only where the model lacks them, or calls every class something else.
+        A table of descriptions may list the model's classes in any order, so its order counts
+        only where the model lacks names, or calls every class something else.
         """
         own = self.names if len(self.names) == count else ()
-        renamed = not {name.casefold() for name in own} & {name.casefold() for name in supplied}
-        if len(supplied) == count and renamed:
+        spellings = {class_key(name): name for name in supplied}
+        if len(supplied) == count and not any(class_key(name) in spellings for name in own):
             return tuple(supplied)
+        own = tuple(it if it in supplied else spellings.get(class_key(it), it) for it in own)
         if count and not own and (stated := supplied or self.names):
             raise InputError(
                 f"The model {self.model} has {count} outputs, but {len(stated)} classes are named. "
@@ -85,6 +87,11 @@ class Classifier:
         if not np.isfinite(logits).all():
             raise InputError(f"The model {self.model} gives NaN or infinity. Check its weights.")
         return np.asarray(softmax(logits.astype(np.float64), axis=1))
+
+
+def class_key(name: str) -> str:
+    """The same for "living_room", "Living-Room" and "living room"."""
+    return re.sub(r"(?<=\w)[\s_-]+", " ", name.strip()).casefold()
 
 
 def classify(

@@ -5,7 +5,7 @@ from functools import cache
 import torch
 
 # A CPU gains nothing from batches that outgrow its caches; a GPU idles on small ones.
-GPU_BATCH_FACTOR = 8
+GPU_BATCH_FACTOR = 16
 
 
 @cache

@@ -19,7 +19,7 @@ from discovery.perception.tuning import tuned
 Tokens = dict[str, Tensor]
 
 # The best batches on a CPU hold about this many pixels, or this many texts.
-BATCH_PIXELS = 8 * 224 * 224
+BATCH_PIXELS = 5 * 224 * 224
 BATCH_TEXTS = 32
 # Used when neither the tokenizer nor the network states a limit.
 LONGEST_TEXT = 512

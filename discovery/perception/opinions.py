@@ -23,6 +23,8 @@ from discovery.perception.networks import TextNetwork
 
 IMAGE_PROMPTS = ("a photo of a {}.", "this is a photo of {}.", "a {}.")
 HYPOTHESIS = "This example is {}."
+# Entailment models learn from short passages, and their cost grows with every token.
+LONGEST_PREMISE = 256
 # Sentence embedders are trained with their cosines multiplied by about this.
 SENTENCE_SCALE = 20.0
 
@@ -116,4 +118,6 @@ def _entailment_label(model: str) -> int | None:
 def _entailer(model: str) -> TextNetwork:
     network = pretrained(transformers.AutoModelForSequenceClassification, model, "judge entailment")
     network.config.use_cache = False
-    return TextNetwork(model, network, lambda module, tokens: module(**tokens).logits)
+    return TextNetwork(
+        model, network, lambda module, tokens: module(**tokens).logits, LONGEST_PREMISE
+    )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from discovery.characterize.names import BUILT_IN, normalise
 from discovery.graphs.prior import PredicatePrior
 from discovery.graphs.relations import with_relations
 from discovery.graphs.selection import for_participant
@@ -33,7 +34,7 @@ def scene_graphs(
     detected = load_detector(detector).detect(images)
     for objects, regions in zip(detected, _regions(images, namer), strict=True):
         named = regions.objects(extra_names) if regions else []
-        shown.append(for_participant(SceneGraph(_distinct(objects + named))).objects)
+        shown.append(for_participant(SceneGraph(distinct(objects + named))).objects)
     if describer:
         shown = described(images, shown, describer, extra_attributes)
     return [for_participant(with_relations(SceneGraph(objects), prior)) for objects in shown]
@@ -51,14 +52,16 @@ def detect_objects(
     The namer costs several times more, so it runs only for those `names` that the detector lacks.
     """
     loaded = load_detector(detector)
-    lacking = [name for name in names if name not in loaded.names]
+    known = {normalise(name) for name in loaded.names}
+    known |= {BUILT_IN.broader(name) for name in known}
+    lacking = [name for name in names if normalise(name) not in known]
     graphs = []
     detected = loaded.detect(images, quick=True)
     for objects, regions in zip(
         detected, _regions(images, namer if lacking else None), strict=True
     ):
         named = [it for it in regions.objects(lacking) if it.name in lacking] if regions else []
-        graphs.append(SceneGraph(_distinct(objects) + _distinct(named)))
+        graphs.append(SceneGraph(distinct(objects) + distinct(named)))
     return graphs
 
 
@@ -68,7 +71,7 @@ def _regions(images: Sequence[bytes], namer: str | None) -> Iterator[Regions | N
         yield from find_regions(held, namer) if namer else [None] * len(held)
 
 
-def _distinct(objects: Iterable[SceneObject]) -> tuple[SceneObject, ...]:
+def distinct(objects: Iterable[SceneObject]) -> tuple[SceneObject, ...]:
     """The first of each set of objects that are really one."""
     kept: list[SceneObject] = []
     for new in objects:

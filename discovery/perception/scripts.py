@@ -1,5 +1,6 @@
 """Classifiers given as `file.py:function`: the researcher's own code, run on their say-so."""
 
+import inspect
 import re
 import runpy
 import sys
@@ -23,7 +24,7 @@ SUM_TOLERANCE = 0.02
 
 
 def run_script(file: str, function: str) -> Any:
-    """What the function returns when called with no arguments."""
+    """The classifier: the function itself if it takes items, or else what it returns."""
     path = Path(file).resolve()
     if not path.is_file():
         raise InputError(f"The model's file {file} does not exist.")
@@ -33,7 +34,9 @@ def run_script(file: str, function: str) -> Any:
     build = runpy.run_path(str(path)).get(function)
     if not callable(build):
         raise InputError(f"{file} has no function named {function}.")
-    built = build()
+    parameters = inspect.signature(build).parameters.values()
+    takes_items = any(it.default is it.empty and it.kind < it.VAR_POSITIONAL for it in parameters)
+    built = build if takes_items or isinstance(build, torch.nn.Module) else build()
     if not callable(built):
         raise InputError(
             f"{file}:{function} returned {type(built).__name__}. It must return a torch module, "

@@ -9,6 +9,7 @@ import torch
 from timm.layers import BatchNormAct2d
 from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
+from transformers.activations import GELUTanh
 
 from discovery.perception import hardware
 
@@ -56,7 +57,19 @@ def tuned(network: nn.Module, probe: Probe, exact: bool) -> nn.Module:
         layer.to(torch.float32 if exact else hardware.precision())
         if isinstance(layer, nn.Conv2d):
             layer.weight.data = layer.weight.to(memory_format=torch.channels_last)
+    for name, layer in list(network.named_modules()):
+        if isinstance(layer, nn.MultiheadAttention) and layer.batch_first:
+            layer.register_forward_pre_hook(_sequence_first_in_memory)
+        elif isinstance(layer, GELUTanh) and not exact:
+            # The true GELU is five times as fast on a CPU, and nearer than bfloat16 can tell.
+            network.set_submodule(name, nn.GELU())
     return network.to(hardware.device())
+
+
+def _sequence_first_in_memory(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """Given any other layout, torch copies the layer's weights once for every token."""
+    moved = {given: given.transpose(0, 1).contiguous().transpose(0, 1) for given in inputs[:3]}
+    return (*(moved[given] for given in inputs[:3]), *inputs[3:])
 
 
 def _trace(network: nn.Module, probe: Probe) -> tuple[list[_Call], Tensor]:

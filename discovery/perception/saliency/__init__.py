@@ -7,7 +7,7 @@ from discovery.arrays import Floats
 from discovery.errors import InputError
 from discovery.perception import defaults, hardware
 from discovery.perception.batching import in_batches
-from discovery.perception.classifiers import Classifier, load_classifier
+from discovery.perception.classifiers import Classifier, class_key, load_classifier
 from discovery.perception.networks import ImageNetwork
 from discovery.perception.saliency.grad_cam import GradCam
 from discovery.perception.saliency.method import Case, Method
@@ -60,13 +60,13 @@ def _outputs(
 ) -> list[int]:
     count = len(classifier.names) or classifier.on_pictures([image], classifier.picture).shape[1]
     names = classifier.classes(count, classes)
-    outputs = {name.casefold(): at for at, name in enumerate(names)}
+    outputs = {class_key(name): at for at, name in enumerate(names)}
     outputs |= {name: at for at, name in enumerate(names)}
     for name in predictions:
-        if name not in outputs and name.casefold() not in outputs:
+        if name not in outputs and class_key(name) not in outputs:
             raise InputError(
                 f"The predictions have the class {name!r}, but the classes of the model "
                 f"{classifier.model} are {', '.join(names[:10])}{', …' * (count > 10)}. "
                 "Name the model's outputs, in order, in a table of classes."
             )
-    return [outputs[name if name in outputs else name.casefold()] for name in predictions]
+    return [outputs[name if name in outputs else class_key(name)] for name in predictions]

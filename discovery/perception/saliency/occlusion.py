@@ -15,6 +15,8 @@ from discovery.scenes import Box
 
 # Keeps the log-odds finite for a classifier that answers exactly 0 or 1.
 LEAST_PROBABILITY = 1e-9
+# Less is rounding, which must not be stretched into a map.
+LEAST_FALL = 1e-3
 
 
 @dataclass(frozen=True)
@@ -37,4 +39,5 @@ class Occlusion(Method):
         # A confident probability hardly moves; its log-odds do.
         odds = logit(scores[:, case.target].clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
         falls = (odds[0] - odds[1:]).reshape(len(spans), len(spans))
-        return np.maximum(falls[1:, 1:] + falls[1:, :-1] + falls[:-1, 1:] + falls[:-1, :-1], 0)
+        cells = falls[1:, 1:] + falls[1:, :-1] + falls[:-1, 1:] + falls[:-1, :-1]
+        return np.where(cells > LEAST_FALL, cells, 0)

@@ -1,0 +1,1 @@
+"""Speed and quality of the networks: embeddings, detection, heat maps and scene graphs."""

@@ -1,0 +1,83 @@
+"""SmoothGrad from files to finished maps, against captum at equal noise, samples and batch size."""
+
+import argparse
+
+import numpy as np
+import torch
+from captum.attr import NoiseTunnel, Saliency
+from scipy.stats import spearmanr
+
+from benchmarks.harness import print_table, timed
+from benchmarks.perception.photos import SMALL, photos
+from discovery.perception import hardware
+from discovery.perception.architectures import named_network
+from discovery.perception.classifiers import classify, load_classifier
+from discovery.perception.saliency import heat_maps
+from discovery.perception.saliency.regions import as_regions
+from discovery.perception.saliency.smoothgrad import SmoothGrad
+
+
+class Captum:
+    """Captum on the untouched network, finished with our smoothing so that maps can be compared."""
+
+    def __init__(self, model):
+        network, self.preprocessing = named_network(model)
+        self.tunnel = NoiseTunnel(Saliency(network.eval().to(hardware.device())))
+        self.batch_size = min(load_classifier(model).runner.batch_size, SmoothGrad.samples)
+
+    def heat_map(self, image, target):
+        picture = self.preprocessing.picture(image)
+        pixels = self.preprocessing.transform(picture)[None].to(hardware.device())
+        evidence = self.tunnel.attribute(
+            pixels.requires_grad_(),
+            nt_samples=SmoothGrad.samples,
+            nt_samples_batch_size=self.batch_size,
+            stdevs=SmoothGrad.noise * float((pixels.max() - pixels.min()).detach()),
+            target=int(target),
+        )
+        window = self.preprocessing.window(*picture.size)
+        return as_regions(evidence[0].sum(0).detach().cpu().numpy(), window, picture.size)
+
+
+def rank_correlation(maps, others) -> str:
+    """Over the pixels that the model sees: the cropped border would agree for free."""
+    seen = [(first > 0) & (second > 0) for first, second in zip(maps, others, strict=True)]
+    pairs = zip(maps, others, seen, strict=True)
+    return f"{np.mean([spearmanr(a[at], b[at]).statistic for a, b, at in pairs]):.3f}"
+
+
+def compare(model, images):
+    scores = classify(images, model)
+    targets = scores.probabilities.argmax(1)
+    predictions = [scores.classes[at] for at in targets]
+    captum = Captum(model)
+    torch.manual_seed(1)
+    # These first runs also warm both sides up.
+    again = list(map(captum.heat_map, images, targets))
+    heat_maps(images, predictions, model)
+    theirs, expected = timed(lambda: list(map(captum.heat_map, images, targets)))
+    ours, maps = timed(lambda: heat_maps(images, predictions, model))
+    return [
+        *(f"{1000 * seconds / len(images):.1f}" for seconds in (theirs, ours)),
+        f"{theirs / ours:.1f}×",
+        rank_correlation(maps, expected),
+        rank_correlation(again, expected),
+    ]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--count", type=int, default=5)
+    parser.add_argument(
+        "--models", nargs="+", default=["timm/resnet50.a1_in1k", "timm/resnet18.a1_in1k"]
+    )
+    options = parser.parse_args()
+    images = list(photos(SMALL, options.count).values())
+    print_table(
+        ["Model", "Captum, ms a map", "Ours", "Ratio", "Rank correlation", "Captum with itself"],
+        [[model, *compare(model, images)] for model in options.models],
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,48 @@
+import copy
+
+import pytest
+import timm
+import torch
+import torchvision
+from torch import nn
+
+from discovery.perception import hardware
+from discovery.perception.tuning import tuned
+from tests.discovery.perception.models import seasoned
+
+
+class ReusesItsConvolution(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.convolution, self.norm = nn.Conv2d(3, 4, 3), nn.BatchNorm2d(4)
+
+    def forward(self, pixels):
+        features = self.convolution(pixels)
+        return (self.norm(features) + features).mean((2, 3))
+
+
+NETWORKS = {
+    "resnet": lambda: timm.create_model("resnet10t"),
+    "norm with activation": lambda: timm.create_model("mobilenetv3_small_050"),
+    "densenet": lambda: torchvision.models.DenseNet(8, (2, 2), 8),
+    "reuse": ReusesItsConvolution,
+}
+
+
+def norms(network):
+    return sum(isinstance(layer, nn.BatchNorm2d) for layer in network.modules())
+
+
+@pytest.mark.parametrize("exact", [True, False])
+@pytest.mark.parametrize("name", NETWORKS)
+def test_tuned_network_computes_what_the_plain_one_does(name, exact):
+    torch.manual_seed(0)
+    plain, example, pixels = seasoned(NETWORKS[name]()), *torch.randn(2, 3, 3, 64, 64)
+    fast = tuned(copy.deepcopy(plain).train(), lambda network: network(example), exact)
+    with torch.no_grad():
+        expected = plain(pixels)
+        with hardware.arithmetic(exact):
+            found = fast(pixels.to(hardware.device())).float().cpu()
+    assert (found - expected).norm() / expected.norm() < (2e-3 if exact else 0.05)
+    if name in ("resnet", "norm with activation"):
+        assert norms(plain) > norms(fast) == 0
