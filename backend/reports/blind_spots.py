@@ -10,12 +10,23 @@ from discovery.characterize.concepts import marks
 from discovery.characterize.findings import NEEDED_FROM, Sign
 from discovery.characterize.names import Vocabulary
 from discovery.characterize.results import BlindSpot
-from discovery.scenes import Box, MarkedObject, Marking
+from discovery.scenes import MarkedObject, Marking
 
 MOST_LISTED = 15
 MOST_ILLUSTRATED = 6
 EXAMPLES = 3
 MOST_BOXES = 4
+# The room that a letter takes, in percent of a picture of the usual size.
+LETTER_WIDTH, LETTER_HEIGHT = 4.3, 10
+
+
+@dataclass(frozen=True)
+class Tag:
+    """Where a box's name is written, in percent of the picture."""
+
+    left: float
+    right: float
+    baseline: float
 
 
 @dataclass(frozen=True)
@@ -28,6 +39,7 @@ class Outline:
     width: float
     height: float
     cause: bool
+    tag: Tag | None
 
 
 @dataclass(frozen=True)
@@ -56,8 +68,14 @@ class Entry:
     pairs: list[Pair]
 
 
+def is_overshadowed(spot: BlindSpot) -> bool:
+    """Whether each of its errors is counted under a stronger blind spot."""
+    return not spot.estimated_size and not spot.evidence.confirmed
+
+
 def entries_of(results: Results, picture_url: PictureUrl) -> list[Entry]:
-    spots = sorted(results.blind_spots, key=lambda spot: -spot.estimated_size)[:MOST_LISTED]
+    spots = [spot for spot in results.blind_spots if not is_overshadowed(spot)]
+    spots = sorted(spots, key=lambda spot: -spot.estimated_size)[:MOST_LISTED]
     chosen = {spot.id: spot.evidence.items[:EXAMPLES] for spot in spots[:MOST_ILLUSTRATED]}
     rows = sorted({row for each in chosen.values() for row in each})
     items = dict(
@@ -116,13 +134,24 @@ def _outlines(
         (thing for thing in things if thing.box not in causes),
         key=lambda thing: (-thing.votes, -thing.rating),
     )[: max(MOST_BOXES - len(causes), 1)]
-    return [
-        *(_outline(vocabulary.split(thing.name)[1], thing.box, False) for thing in others),
-        *(_outline(name, box, True) for box, name in causes.items()),
-    ]
+    named = [*causes.items(), *((thing.box, vocabulary.split(thing.name)[1]) for thing in others)]
+    outlines: list[Outline] = []
+    for box, name in named:
+        edges = (box.left, box.top, box.right - box.left, box.bottom - box.top)
+        left, top, width, height = (round(100 * edge, 1) for edge in edges)
+        tag = _free_tag(name, left, top, [each.tag for each in outlines if each.tag])
+        outlines.append(Outline(name, left, top, width, height, box in causes, tag))
+    return outlines[::-1]
 
 
-def _outline(name: str, box: Box, cause: bool) -> Outline:
-    edges = (box.left, box.top, box.right - box.left, box.bottom - box.top)
-    left, top, width, height = (round(100 * edge, 1) for edge in edges)
-    return Outline(name, left, top, width, height, cause)
+def _free_tag(name: str, left: float, top: float, taken: list[Tag]) -> Tag | None:
+    """Above the box or just inside it, wherever no other name is in the way."""
+    width = LETTER_WIDTH * len(name)
+    left = round(max(min(left, 98 - width), 1), 1)
+    for baseline in (top - 3, top + LETTER_HEIGHT):
+        if LETTER_HEIGHT <= baseline <= 100 and not any(
+            abs(baseline - tag.baseline) < LETTER_HEIGHT and tag.left - width < left < tag.right
+            for tag in taken
+        ):
+            return Tag(left, left + width, round(baseline, 1))
+    return None

@@ -1,7 +1,7 @@
 """The labelled pool items, counted by label and prediction."""
 
 from dataclasses import dataclass
-from math import ceil, sqrt
+from math import ceil
 
 import numpy as np
 
@@ -58,7 +58,7 @@ def confusion_of(results: Results) -> Confusion | None:
 
     def cell(row: int, column: int) -> Cell:
         count, is_right = int(counts[row, column]), bool(right[row, column])
-        shade = 0 if is_right else ceil(SHADES * sqrt(count / most))
+        shade = 0 if is_right else ceil(SHADES * count / most)
         return Cell(count, is_right, shade, names[row], names[column])
 
     rows = [

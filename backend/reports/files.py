@@ -9,7 +9,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from backend.campaigns.results import Results
-from backend.reports import page, tables
+from backend.reports import answers, page, tables
 from backend.reports.coco import coco_of
 from backend.reports.spreadsheet import csv_chunks
 from backend.reports.summary import SUMMARY, summary_of
@@ -39,7 +39,10 @@ FILES = {
         CSV, lambda r: csv_chunks(TRIPLE_COLUMNS, (triple.row() for triple in r.triples))
     ),
     "answers.csv": ResultFile(
-        CSV, lambda r: csv_chunks(tables.ANSWER_COLUMNS, tables.answer_rows(r.campaign))
+        CSV,
+        lambda r: csv_chunks(
+            answers.COLUMNS, answers.rows_of(r.campaign, answers.answers_of(r.campaign))
+        ),
     ),
     "concepts.coco.json": ResultFile(JSON, lambda r: [json.dumps(coco_of(r)).encode()]),
 }

@@ -1,8 +1,12 @@
 """A methods paragraph that says what this campaign did, and nothing that it did not."""
 
+from collections import Counter
 from collections.abc import Iterator
 
+from django.db.models import Count
+
 from annotation.models import Task
+from backend.campaigns import alone, programs
 from backend.campaigns.results import Results
 from backend.reports.summary import Summary
 from backend.reports.wording import counted, percent
@@ -10,6 +14,7 @@ from discovery import partition
 from discovery.characterize.evidence import FALSE_DISCOVERY_RATE
 
 MOST_CLASSES_NAMED = 10
+_ORIGINS = {alone.SOURCE: "the researchers", programs.SOURCE: "oracles over the API"}
 _SALIENCY = {"smoothgrad": "SmoothGrad", "grad-cam": "Grad-CAM"}
 
 
@@ -84,13 +89,13 @@ def _explain(results: Results, summary: Summary) -> Iterator[str]:
         f"{counted(plan.explain_budget, 'representative')} of {among} were chosen from their "
         f"{vectors} ({method}{', within predicted classes' if plan.within_classes else ''})."
     )
-    asked = "marked and rated the concepts that show the true class"
+    asked = "the concepts that show the true class were marked and rated"
     if Task.REALLY_KNOWS in results.campaign.crowd.tasks:
         imported = results.campaign.classifier.has_heat_maps
         maps = "supplied" if imported else _SALIENCY.get(plan.saliency, plan.saliency)
-        asked += f", and others named what the classifier's {maps} heat map highlights"
+        asked += f", as were those that the classifier’s {maps} heat map highlights"
     yield (
-        f"On {counted(len(results.examples), 'error')} among them, participants {asked} "
+        f"On {counted(len(results.examples), 'error')} among them, {asked} "
         f"(up to {counted(plan.concept_answers, 'answer')} a question)."
     )
     if summary.models.detector:
@@ -121,14 +126,12 @@ def _answers(results: Results, summary: Summary) -> Iterator[str]:
             f"spam share {simulation['spam_share']:g}); no person took part."
         )
     elif summary.answers:
-        answered = crowd.participants.filter(answers__isnull=False).distinct()
-        sources = list(answered.values_list("pk", "source"))
-        programs = sum(source == "api" for _, source in sources)
-        who = [
-            counted(len(sources) - programs, "participant") if programs < len(sources) else "",
-            f"{counted(programs, 'oracle')} over the API" if programs else "",
-        ]
-        yield f"In all, {' and '.join(filter(None, who))} gave {answers}."
+        people = crowd.participants.values_list("source").annotate(Count("answers"))
+        origins: Counter[str] = Counter()
+        for source, count in people.order_by("source"):
+            origins[_ORIGINS.get(source, "participants")] += count
+        shares = ", ".join(f"{count:,} from {who}" for who, count in origins.items() if count)
+        yield f"The campaign took {answers} ({shares})."
     if summary.answers:
         fixed = summary.settings.oracle_answers
         yield (

@@ -11,7 +11,7 @@ from django.utils.safestring import SafeString
 from backend.campaigns.results import Results
 from backend.datasets.contents import items_at
 from backend.reports import charts, pictures
-from backend.reports.blind_spots import entries_of
+from backend.reports.blind_spots import entries_of, is_overshadowed
 from backend.reports.confusion import confusion_of
 from backend.reports.gallery import PictureUrl, gallery
 from backend.reports.methods import methods_of
@@ -22,6 +22,7 @@ from backend.reports.summary import summary_of
 ERRORS_SHOWN = 18
 SUSPECTS_SHOWN = 12
 CLASS_RATES_SHOWN = 12
+OVERSHADOWED_SHOWN = 12
 
 
 def fragment(results: Results, picture_url: PictureUrl, gallery_url: str = "") -> SafeString:
@@ -57,6 +58,7 @@ def _context(results: Results, picture_url: PictureUrl) -> dict[str, Any]:
         "results": results,
         "rate": summary.error_rate,
         "entries": entries_of(results, picture_url),
+        "overshadowed": list(filter(is_overshadowed, results.blind_spots))[:OVERSHADOWED_SHOWN],
         "class_rates": rates[:CLASS_RATES_SHOWN],
         "suspect_count": len(suspects),
         "suspects_wrong": float(results.error_probability[suspects].sum()),

@@ -7,7 +7,6 @@ from PIL import Image
 from backend.campaigns import products
 from backend.campaigns.models import Campaign, Product
 from backend.datasets import storage
-from backend.datasets.contents import images_of
 from backend.datasets.models import Dataset, Item
 from discovery.pictures import decode
 
@@ -16,8 +15,12 @@ SIDE = 320
 
 
 def thumbnail(dataset: Dataset, item: Item, heat_map: str = "") -> bytes:
-    picture = decode(images_of(dataset, [item])[0], SIDE)
-    picture.thumbnail((SIDE, SIDE))
+    return rendition(dataset.picture_name(item.digest), SIDE, heat_map)
+
+
+def rendition(name: str, side: int, heat_map: str = "") -> bytes:
+    picture = decode(storage.read(name), side)
+    picture.thumbnail((side, side))
     if heat_map:
         heat = Image.open(io.BytesIO(storage.read(heat_map))).resize(picture.size)
         picture = Image.composite(picture, picture.point(lambda v: v // 4), heat)

@@ -48,6 +48,16 @@ def select(results: Results, wanted: ItemFilter) -> Ints:
     return rows
 
 
+def select_queries(results: Results, is_error: bool | None, drawn_by: str | None) -> Ints:
+    """The places, in the order asked, of Find's questions that pass."""
+    keep = np.ones(len(results.asked_rows), bool)
+    if is_error is not None:
+        keep &= _shown(results, "errors" if is_error else "right")[results.asked_rows]
+    if drawn_by:
+        keep &= results.sampled == (drawn_by == "sample")
+    return np.flatnonzero(keep)
+
+
 def _shown(results: Results, show: str) -> Bools:
     masks: dict[str, Bools] = {
         "all": np.ones(len(results.positions), bool),

@@ -1,20 +1,13 @@
 """Results as rows, which the CSV files and the API's pages both show."""
 
-import json
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
-from annotation import verdicts
-from annotation.models import Task
-from annotation.tasks.oracle import CANT_TELL
-from annotation.verdicts import RawAnswer
-from backend.campaigns.models import Campaign
-from backend.campaigns.results import SPECIAL_LABELS, Results
+from backend.campaigns.results import Results
+from backend.datasets.computed import LOOKUP
 from backend.datasets.contents import keys_at
 from discovery.arrays import Ints
-from discovery.search import evidence
 
 Row = dict[str, str | int | float | bool | None]
 
@@ -23,11 +16,6 @@ ITEM_COLUMNS = (
     *("id", "prediction", "confidence", "label"),
     *("error_probability", "flagged", "blind_spot"),
 )
-ANSWER_COLUMNS = (
-    *("id", "task", "purpose", "participant", "source"),
-    *("answer", "seconds", "given_at", "excluded"),
-)
-AT_ONCE = 900
 
 
 def query_rows(results: Results, places: Ints | None = None) -> Iterator[Row]:
@@ -57,30 +45,9 @@ def item_rows(results: Results, rows: Ints | None = None) -> Iterator[Row]:
         }
 
 
-def answer_rows(campaign: Campaign, answers: Iterator[RawAnswer] | None = None) -> Iterator[Row]:
-    """Those raw answers; by default all, oldest first."""
-    answers = verdicts.raw_answers(campaign.crowd) if answers is None else answers
-    # A simulated participant's times would only be the computer's.
-    timed = not campaign.crowd.simulated
-    while batch := list(islice(answers, AT_ONCE)):
-        keys = keys_at(campaign.dataset, [answer.subject for answer in batch])
-        for key, answer in zip(keys, batch, strict=True):
-            yield {
-                "id": key,
-                "task": answer.task,
-                "purpose": answer.purpose,
-                "participant": answer.participant,
-                "source": answer.source,
-                "answer": _said(answer),
-                "seconds": round(answer.seconds, 1) if timed else None,
-                "given_at": answer.given_at.isoformat(timespec="seconds") if timed else None,
-                "excluded": answer.excluded,
-            }
-
-
 def _items(results: Results, rows: Ints) -> Iterator[Row]:
-    for start in range(0, len(rows), AT_ONCE):
-        batch = rows[start : start + AT_ONCE]
+    for start in range(0, len(rows), LOOKUP):
+        batch = rows[start : start + LOOKUP]
         keys = keys_at(results.campaign.dataset, results.positions[batch].tolist())
         columns = (results.predicted[batch].tolist(), results.confidence[batch].tolist())
         for key, predicted, confidence in zip(keys, *columns, strict=True):
@@ -89,10 +56,3 @@ def _items(results: Results, rows: Ints) -> Iterator[Row]:
                 "prediction": results.classes[predicted],
                 "confidence": round(confidence, 8),
             }
-
-
-def _said(answer: RawAnswer) -> str:
-    if answer.task != Task.ORACLE:
-        return json.dumps(answer.body, ensure_ascii=False, sort_keys=True)
-    other = evidence.CANT_TELL if answer.body == CANT_TELL else evidence.NONE_OF_THESE
-    return str(answer.body.get("label", SPECIAL_LABELS[other]))

@@ -1,0 +1,175 @@
+"""Launching, listing and controlling campaigns."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from django.urls import reverse
+from pydantic import Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from backend.api.base import Deletion, Endpoint, warn_of_answers
+from backend.api.paging import Page, PageQuery, paged
+from backend.api.parsing import Input, Output, Text, body_of, described, one_of, query_of
+from backend.campaigns import alone, control, launching, models
+from backend.campaigns.plan import PRESETS, Plan, preset
+from backend.datasets.models import Dataset
+from discovery.errors import InputError
+
+Stage = Annotated[str, one_of(models.Campaign.Stage.values)]
+
+
+class Campaign(Output):
+    id: int
+    name: str
+    owner: str
+    dataset: int
+    stage: Stage
+    paused: bool
+    simulated: bool
+    created_at: datetime
+
+    @classmethod
+    def of(cls, campaign: models.Campaign, **extra: Any) -> Self:
+        return cls(
+            id=campaign.pk,
+            name=campaign.name,
+            owner=campaign.owner.username,
+            dataset=campaign.classifier.dataset_id,
+            stage=campaign.stage,
+            paused=campaign.paused,
+            simulated=campaign.crowd.simulated,
+            created_at=campaign.created_at,
+            **extra,
+        )
+
+
+class CampaignDetail(Campaign):
+    settings: Plan
+    classes: list[str]
+    tasks: list[str]
+    cautions: list[str]
+    entry_link: str | None
+    """Where participants enter. Only the owner of a live campaign is told."""
+
+
+class CampaignFilter(PageQuery):
+    dataset: int | None = Field(None, ge=1, le=10**9)
+    stage: Stage | None = None
+    simulated: bool | None = None
+
+
+class Launch(Input):
+    dataset: int
+    name: Text = Field("", max_length=200)
+    preset: Annotated[str, one_of(PRESETS)] = "default"
+    settings: Plan = Field(default_factory=Plan)
+    """Those given replace the preset's."""
+    alone: bool = False
+    """One answer settles each question, so that a single oracle can finish the campaign."""
+
+
+class Budgets(Input):
+    budget: int | None = None
+    """Find's new total."""
+    explain_budget: int | None = None
+
+
+class _CampaignEndpoint(Endpoint):
+    def detail(self, campaign: models.Campaign, status: int = 200) -> Response:
+        crowd, link = campaign.crowd, None
+        if campaign.is_run_by(self.user) and not crowd.simulated:
+            path = reverse("participant:enter", args=[crowd.link.token])
+            link = self.request.build_absolute_uri(path)
+        detail = CampaignDetail.of(
+            campaign,
+            settings=campaign.plan,
+            classes=crowd.classes,
+            tasks=crowd.tasks,
+            cautions=launching.cautions(campaign.classifier, campaign.plan),
+            entry_link=link,
+        )
+        return Response(detail.model_dump(mode="json"), status)
+
+
+class Campaigns(_CampaignEndpoint):
+    @described("campaigns_list", Page[Campaign], query=CampaignFilter)
+    def get(self, request: Request) -> Response:
+        """Your campaigns and those shared with you, newest first."""
+        query, found = query_of(request, CampaignFilter), self.campaigns().order_by("-pk")
+        if query.dataset:
+            found = found.filter(classifier__dataset=query.dataset)
+        if query.stage:
+            found = found.filter(stage=query.stage)
+        if query.simulated is not None:
+            found = found.filter(crowd__simulated=query.simulated)
+        found = found.select_related(None).select_related("crowd", "classifier", "owner")
+        shape = Page[Campaign]
+        return paged(request, query, shape, found.count(), lambda at: map(Campaign.of, found[at]))
+
+    @described("campaigns_launch", CampaignDetail, status=201, body=Launch)
+    def post(self, request: Request) -> Response:
+        """Launch a campaign on a dataset that is `ready`. Nobody is recruited or paid."""
+        wish = body_of(request, Launch)
+        dataset = self.dataset(wish.dataset)
+        if dataset.state != Dataset.State.READY:
+            raise InputError(f"The dataset {dataset.name} is still being imported.")
+        plan = preset(wish.preset, texts=dataset.kind == Dataset.Kind.TEXTS)
+        plan = _overlaid(plan, wish.settings, json.loads(request.body).get("settings", {}))
+        plan = alone.for_one_person(plan) if wish.alone else plan
+        launching.check_allowed(plan, self.user)
+        classifier = dataset.classifiers.earliest("pk")
+        return self.detail(launching.launch(classifier, plan, owner=self.user, name=wish.name), 201)
+
+
+class OneCampaign(_CampaignEndpoint):
+    @described("campaigns_read", CampaignDetail)
+    def get(self, request: Request, id: int) -> Response:
+        """Its stage and settings at this moment."""
+        return self.detail(self.campaign(id))
+
+    @described("campaigns_delete", None, status=204, query=Deletion)
+    def delete(self, request: Request, id: int) -> Response:
+        """Delete the campaign with all its answers."""
+        campaign = self.campaign(id)
+        warn_of_answers(request, models.Campaign.objects.filter(pk=id))
+        control.delete(campaign)
+        return Response(status=204)
+
+
+class Extend(_CampaignEndpoint):
+    @described("campaigns_extend", CampaignDetail, body=Budgets)
+    def post(self, request: Request, id: int) -> Response:
+        """Raise either budget to a new total. A finished campaign opens again."""
+        campaign, wish = self.campaign(id), body_of(request, Budgets)
+        control.extend(campaign, budget=wish.budget, explain_budget=wish.explain_budget)
+        return self.detail(campaign)
+
+
+def action(service: Callable[[models.Campaign], None]) -> type[Endpoint]:
+    """An endpoint for a change that takes no arguments, described by the service's docstring."""
+
+    class Action(_CampaignEndpoint):
+        __doc__ = service.__doc__
+
+        @described(f"campaigns_{service.__name__}", CampaignDetail)
+        def post(self, request: Request, id: int) -> Response:
+            campaign = self.campaign(id)
+            service(campaign)
+            return self.detail(campaign)
+
+    return Action
+
+
+def _overlaid(base: Any, parsed: Any, given: dict[str, Any]) -> Any:
+    """`base`, with the fields of `parsed` that the request named, at any depth."""
+    changes = {
+        name: _overlaid(getattr(base, name), getattr(parsed, name), value)
+        if isinstance(value, dict)
+        else getattr(parsed, name)
+        for name, value in given.items()
+    }
+    return replace(base, **changes)

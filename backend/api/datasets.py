@@ -1,0 +1,111 @@
+"""Uploading, listing and deleting datasets."""
+
+from datetime import datetime
+from typing import Annotated, Any, Self
+
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from backend.api.base import Deletion, Endpoint, warn_of_answers
+from backend.api.paging import Page, PageQuery, paged
+from backend.api.parsing import Output, Text, described, one_of, query_of
+from backend.campaigns import control
+from backend.campaigns.models import Campaign
+from backend.datasets import models
+from backend.datasets.importing.uploads import import_uploads
+from discovery.errors import InputError
+
+
+class Dataset(Output):
+    id: int
+    name: str
+    state: Annotated[str, one_of(models.Dataset.State.values)]
+    """A failed import never becomes `ready`: see the dataset's jobs."""
+    kind: str | None
+    size: int
+    classes: list[str]
+    notices: list[str]
+    created_at: datetime
+
+    @classmethod
+    def of(cls, dataset: models.Dataset, **extra: Any) -> Self:
+        names = Dataset.model_fields.keys() - {"kind"}
+        fields = {name: getattr(dataset, name) for name in names}
+        return cls(**fields, kind=dataset.kind or None, **extra)
+
+
+class DatasetDetail(Dataset):
+    skipped: dict[str, str]
+    """Files that did not become items, each with the cause."""
+
+
+class DatasetFilter(PageQuery):
+    name: Text | None = None
+
+
+def _file(description: str, *, required: bool = False) -> serializers.FileField:
+    return serializers.FileField(required=required, help_text=description)
+
+
+class Upload(serializers.Serializer[Any]):
+    name = serializers.CharField(default="", help_text="By default, the source's name.")
+    hub_model = serializers.CharField(default="", help_text="A Hugging Face name.")
+
+    def get_fields(self) -> dict[str, Any]:
+        # Declared here, since a field has an attribute of its own named `source`.
+        return super().get_fields() | {
+            "source": _file("A ZIP of pictures, or a table of texts.", required=True),
+            "predictions": _file("A table of the classifier's predictions."),
+            "model": _file("A ZIP of a folder with config.json and safetensors weights."),
+            "labels": _file("A table of labels already known."),
+            "embeddings": _file("An .npz file or a table."),
+            "boxes": _file("COCO JSON."),
+            "heatmaps": _file("A ZIP of grey pictures, named as the items."),
+            "classes": _file("A table of names and descriptions."),
+        }
+
+
+class Datasets(Endpoint):
+    parser_classes = [MultiPartParser]
+
+    @described("datasets_list", Page[Dataset], query=DatasetFilter)
+    def get(self, request: Request) -> Response:
+        """Your datasets, newest first."""
+        query = query_of(request, DatasetFilter)
+        found = models.Dataset.objects.visible_to(self.user).defer("skipped").order_by("-pk")
+        found = found.filter(name=query.name) if query.name else found
+        return paged(
+            request, query, Page[Dataset], found.count(), lambda part: map(Dataset.of, found[part])
+        )
+
+    @described("datasets_upload", DatasetDetail, status=202, body=Upload)
+    def post(self, request: Request) -> Response:
+        """Upload the files and queue their import. Poll the dataset until it is `ready`."""
+        upload = Upload(data=request.data)
+        if unknown := request.data.keys() - upload.fields.keys():
+            raise InputError(f"{min(unknown)}: choose from {', '.join(upload.fields)}.")
+        upload.is_valid(raise_exception=True)
+        given = upload.validated_data
+        return _detail(import_uploads(self.user, given["name"], given, given["hub_model"]), 202)
+
+
+class OneDataset(Endpoint):
+    @described("datasets_read", DatasetDetail)
+    def get(self, request: Request, id: int) -> Response:
+        """What was understood of the files."""
+        return _detail(self.dataset(id))
+
+    @described("datasets_delete", None, status=204, query=Deletion)
+    def delete(self, request: Request, id: int) -> Response:
+        """Delete the dataset with its files, its campaigns and their answers."""
+        dataset = self.dataset(id)
+        warn_of_answers(request, Campaign.objects.filter(classifier__dataset=dataset))
+        control.delete_dataset(dataset)
+        return Response(status=204)
+
+
+def _detail(dataset: models.Dataset, status: int = 200) -> Response:
+    detail = DatasetDetail.of(dataset, skipped=dataset.skipped)
+    return Response(detail.model_dump(mode="json"), status)

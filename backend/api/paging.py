@@ -1,0 +1,51 @@
+"""Lists, a page at a time."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, Generic, TypeVar
+
+from pydantic import Field
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from backend.api.parsing import Input, Output
+
+Entry = TypeVar("Entry")
+
+
+class PageQuery(Input):
+    limit: int = Field(100, ge=1, le=500)
+    offset: int = Field(0, ge=0, le=10**9)
+
+
+class Page(Output, Generic[Entry]):
+    count: int
+    """How many entries pass the filters, on all pages."""
+    next: str | None
+    previous: str | None
+    results: list[Entry]
+
+    @classmethod
+    def model_parametrized_name(cls, params: tuple[type[Any], ...]) -> str:
+        return f"{params[0].__name__}Page"
+
+
+def paged(
+    request: Request,
+    query: PageQuery,
+    shape: type[Page[Any]],
+    count: int,
+    entries: Callable[[slice], Iterable[object]],
+    **extra: object,
+) -> Response:
+    """`entries` makes only those of this page."""
+    address, end = request.build_absolute_uri(), query.offset + query.limit
+    before = max(query.offset - query.limit, 0)
+    page = shape(
+        count=count,
+        next=replace_query_param(address, "offset", end) if end < count else None,
+        previous=replace_query_param(address, "offset", before) if query.offset else None,
+        results=list(entries(slice(query.offset, end))),
+        **extra,
+    )
+    return Response(page.model_dump(mode="json", by_alias=True))

@@ -1,0 +1,177 @@
+"""A campaign's results: its summary, its tables in pages, and its files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Annotated, Any, Literal
+
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter
+from pydantic import Field, RootModel
+from rest_framework.exceptions import NotFound
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotation.models import Task
+from backend.api import rows
+from backend.api.base import Endpoint
+from backend.api.paging import PageQuery, paged
+from backend.api.parsing import Text, described, one_of, query_of
+from backend.api.rows import ResultPage, Sign
+from backend.campaigns.models import Campaign
+from backend.campaigns.results import Results
+from backend.reports import answers, files, selection, tables
+from backend.reports.summary import SUMMARY, Summary, summary_of
+
+
+class CampaignSummary(RootModel[Summary]):
+    pass
+
+
+class QueryFilter(PageQuery):
+    is_error: bool | None = None
+    drawn_by: Literal["search", "sample"] | None = None
+
+
+class ItemFilter(PageQuery):
+    show: Annotated[str, one_of(selection.SHOWN)] = "all"
+    """`errors` and `right` have a label; `suspects` are flagged and have none."""
+    prediction: Text | None = None
+    label: Text | None = None
+    blind_spot: int | None = Field(None, ge=1, le=10**9)
+    order: Annotated[str, one_of(selection.ORDERS)] = "position"
+
+
+class CauseFilter(PageQuery):
+    sign: Sign | None = None
+    concept: Text | None = None
+
+
+class BlindSpotFilter(CauseFilter):
+    status: Literal["confirmed", "suggested"] | None = None
+
+
+class TripleFilter(CauseFilter):
+    true_class: Text | None = None
+    predicted_class: Text | None = None
+
+
+class AnswerFilter(PageQuery):
+    task: Annotated[str, one_of(Task.values)] | None = None
+    source: Text | None = None
+    """`link`, `prolific`, `researcher`, `api` or `simulated`."""
+    participant: Text | None = None
+    """A pseudonym."""
+
+
+class SummaryView(Endpoint):
+    @described("results_summary", CampaignSummary)
+    def get(self, request: Request, id: int) -> Response:
+        """The error rate, coverage, cost and settings: the content of summary.json."""
+        return Response(SUMMARY.dump_python(summary_of(self.results(id)), mode="json"))
+
+
+class Queries(Endpoint):
+    @described("results_queries", ResultPage[rows.Query], query=QueryFilter)
+    def get(self, request: Request, id: int) -> Response:
+        """Find's questions with their verdicts, in the order asked."""
+        results, query = self.results(id), query_of(request, QueryFilter)
+        places = selection.select_queries(results, query.is_error, query.drawn_by)
+        return _page(
+            request,
+            query,
+            ResultPage[rows.Query],
+            results,
+            len(places),
+            lambda part: tables.query_rows(results, places[part]),
+        )
+
+
+class Items(Endpoint):
+    @described("results_items", ResultPage[rows.Item], query=ItemFilter)
+    def get(self, request: Request, id: int) -> Response:
+        """The pool's items, each with its chance of being an error."""
+        results, query = self.results(id), query_of(request, ItemFilter)
+        chosen = selection.select(results, selection.ItemFilter(**_filters(query)))
+        return _page(
+            request,
+            query,
+            ResultPage[rows.Item],
+            results,
+            len(chosen),
+            lambda part: tables.item_rows(results, chosen[part]),
+        )
+
+
+class BlindSpots(Endpoint):
+    @described("results_blind_spots", ResultPage[rows.BlindSpot], query=BlindSpotFilter)
+    def get(self, request: Request, id: int) -> Response:
+        """Strongest first."""
+        results, query = self.results(id), query_of(request, BlindSpotFilter)
+        found = _matching([spot.row() for spot in results.blind_spots], query)
+        shape = ResultPage[rows.BlindSpot]
+        return _page(request, query, shape, results, len(found), found.__getitem__)
+
+
+class Triples(Endpoint):
+    @described("results_triples", ResultPage[rows.Triple], query=TripleFilter)
+    def get(self, request: Request, id: int) -> Response:
+        """⟨true class, spurious or missed concept, predicted class⟩, strongest first."""
+        results, query = self.results(id), query_of(request, TripleFilter)
+        found = _matching([triple.row() for triple in results.triples], query)
+        shape = ResultPage[rows.Triple]
+        return _page(request, query, shape, results, len(found), found.__getitem__)
+
+
+class Answers(Endpoint):
+    @described("results_answers", ResultPage[rows.Answer], query=AnswerFilter)
+    def get(self, request: Request, id: int) -> Response:
+        """Every raw answer up to this moment, oldest first."""
+        campaign, query = self.campaign(id), query_of(request, AnswerFilter)
+        found = answers.answers_of(campaign, query.task, query.source, query.participant)
+        return paged(
+            request,
+            query,
+            ResultPage[rows.Answer],
+            found.count(),
+            lambda part: answers.rows_between(campaign, found, part),
+            simulated=campaign.crowd.simulated,
+            provisional=campaign.stage != Campaign.Stage.FINISHED,
+        )
+
+
+class File(Endpoint):
+    @described(
+        "results_file",
+        OpenApiTypes.ANY,
+        media=["text/csv", "text/html", "application/json"],
+        path=[OpenApiParameter("name", str, OpenApiParameter.PATH, enum=list(files.FILES))],
+    )
+    def get(self, request: Request, id: int, name: str) -> StreamingHttpResponse:
+        """A result file, streamed, just as `blindspotter export` writes it."""
+        results = self.results(id)
+        if name not in files.FILES:
+            raise NotFound(f"There is no such file. Choose from {', '.join(files.FILES)}.")
+        return files.download(results, name)
+
+
+def _filters(query: PageQuery) -> dict[str, Any]:
+    return query.model_dump(exclude=set(PageQuery.model_fields), exclude_none=True)
+
+
+def _matching(table: Sequence[dict[str, Any]], query: CauseFilter) -> list[dict[str, Any]]:
+    wanted = _filters(query).items()
+    return [row for row in table if all(row[column] == value for column, value in wanted)]
+
+
+def _page(
+    request: Request,
+    query: PageQuery,
+    shape: type[ResultPage[Any]],
+    results: Results,
+    count: int,
+    entries: Callable[[slice], Iterable[object]],
+) -> Response:
+    simulated, provisional = results.campaign.crowd.simulated, results.figures.provisional
+    return paged(
+        request, query, shape, count, entries, simulated=simulated, provisional=provisional
+    )

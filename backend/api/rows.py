@@ -1,0 +1,80 @@
+"""The result tables as JSON. Each field is the column of that name in the result file."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from backend.api.paging import Entry, Page
+from backend.api.parsing import Output
+
+Sign = Literal["spurious", "missed"]
+
+
+class ResultPage(Page[Entry]):
+    simulated: bool
+    provisional: bool
+    """Whether the campaign was still running."""
+
+
+class Query(Output):
+    rank: int
+    id: str
+    prediction: str
+    confidence: float
+    label: str
+    is_error: bool | None
+    """Null if nobody could tell."""
+    drawn_by: Literal["search", "sample"]
+
+
+class Item(Output):
+    id: str
+    prediction: str
+    confidence: float
+    label: str | None
+    error_probability: float
+    flagged: bool
+    blind_spot: int | None
+
+
+class _Cause(Output):
+    sign: Sign
+    concept: str
+    support: int
+    agreement: float
+    rating: float
+    basis: Literal["attention", "presence"]
+    rate_with: float | None
+    rate_without: float | None
+    masked_items: int | None
+    undone_by_masking: float | None
+    undone_by_control: float | None
+    q_value: float | None
+
+
+class BlindSpot(_Cause):
+    id: int
+    title: str
+    class_name: str = Field(alias="class")
+    """The predicted class for a spurious concept, the true class for a missed one."""
+    estimated_size: float
+    status: Literal["confirmed", "suggested"]
+
+
+class Triple(_Cause):
+    true_class: str | None
+    predicted_class: str
+
+
+class Answer(Output):
+    id: str
+    """The item's."""
+    task: str
+    purpose: str
+    participant: str
+    source: str
+    answer: str
+    """A class in the oracle task, and JSON in the concept tasks."""
+    seconds: float | None
+    given_at: str | None
+    excluded: bool

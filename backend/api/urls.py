@@ -1,0 +1,54 @@
+"""The API's addresses, below /api/v1/."""
+
+from django.urls import include, path, re_path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from backend.api import campaigns, datasets, jobs, oracle, results
+from backend.api.problems import no_such_address
+from backend.api.vocabulary import VocabularyView
+from backend.campaigns import alone, control
+
+app_name = "api"
+
+_dataset = [
+    path("", datasets.OneDataset.as_view()),
+    path("jobs/", jobs.DatasetJobs.as_view()),
+    path("retry/", jobs.RetryDataset.as_view()),
+]
+_campaign = [
+    path("", campaigns.OneCampaign.as_view()),
+    path("pause/", campaigns.action(control.pause).as_view()),
+    path("resume/", campaigns.action(control.resume).as_view()),
+    path("end-find/", campaigns.action(control.end_find).as_view()),
+    path("finish/", campaigns.action(control.finish).as_view()),
+    path("work-alone/", campaigns.action(alone.work_alone).as_view()),
+    path("extend/", campaigns.Extend.as_view()),
+    path("jobs/", jobs.CampaignJobs.as_view()),
+    path("retry/", jobs.RetryCampaign.as_view()),
+    path("vocabulary/", VocabularyView.as_view()),
+    path("summary/", results.SummaryView.as_view()),
+    path("queries/", results.Queries.as_view()),
+    path("items/", results.Items.as_view()),
+    path("blind-spots/", results.BlindSpots.as_view()),
+    path("triples/", results.Triples.as_view()),
+    path("answers/", results.Answers.as_view()),
+    path("files/<str:name>", results.File.as_view()),
+    path("oracle/questions/", oracle.TakeQuestions.as_view()),
+    path("oracle/answers/", oracle.GiveAnswers.as_view()),
+    path("oracle/questions/<slug:token>/picture/", oracle.Picture.as_view(), name="picture"),
+    path("oracle/questions/<slug:token>/heat-map/", oracle.HeatMap.as_view(), name="heat-map"),
+]
+_docs = SpectacularSwaggerSplitView.as_view(url_name="api:schema", template_name="api/docs.html")
+
+urlpatterns = [
+    path("", RedirectView.as_view(pattern_name="api:docs")),
+    path("schema/", SpectacularJSONAPIView.as_view(), name="schema"),
+    path("docs/", _docs, name="docs"),
+    path("datasets/", datasets.Datasets.as_view()),
+    path("datasets/<int:id>/", include(_dataset)),
+    path("campaigns/", campaigns.Campaigns.as_view()),
+    path("campaigns/<int:id>/", include(_campaign)),
+    # Any other address is left to be redirected to the one with a slash.
+    re_path(r"(?:/|\.\w+)\Z", no_such_address),
+]

@@ -1,0 +1,46 @@
+"""Lets a lab's own experts or model answer a campaign's questions, through a program."""
+
+from collections.abc import Mapping
+
+from django.db import transaction
+
+from annotation import answers, entry, leases
+from annotation.errors import InvalidAnswer
+from annotation.models import Participant
+from backend.campaigns.models import Campaign
+from discovery.errors import InputError
+
+SOURCE = "api"
+
+
+def take_questions(
+    campaign: Campaign, oracle: str, task: str, count: int
+) -> tuple[Participant, leases.Work]:
+    if campaign.crowd.simulated:
+        raise InputError(f"{campaign} is simulated, and takes no other answers.")
+    participant = entry.enrol(campaign.crowd, task, source=SOURCE, name=_name(oracle, task))
+    return participant, leases.lease(participant, count)
+
+
+@transaction.atomic
+def give_answers(campaign: Campaign, oracle: str, task: str, said: Mapping[str, object]) -> None:
+    """Store them all, or none. `said` is by the questions' tokens."""
+    people = campaign.crowd.participants
+    participant = people.filter(source=SOURCE, external_id=_name(oracle, task)).first()
+    if participant is None:
+        raise InputError(f"The oracle {oracle!r} has been given no question of the task {task}.")
+    given = campaign.crowd.questions.filter(token__in=said, slots__participant=participant)
+    # In one order for everyone, or two oracles' batches could wait for each other's locks.
+    tokens = list(given.order_by("pk").values_list("token", flat=True))
+    if unknown := said.keys() - set(tokens):
+        raise InputError(f"The oracle {oracle!r} has not been given the question {min(unknown)}.")
+    for token in tokens:
+        try:
+            answers.submit(participant, token, said[token])
+        except InvalidAnswer as error:
+            raise InputError(f"answers.{token}.{error}") from error
+
+
+def _name(oracle: str, task: str) -> str:
+    """A participant for each task, since one may do only one of the two concept tasks."""
+    return f"{oracle}:{task}"

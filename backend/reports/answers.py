@@ -1,0 +1,78 @@
+"""Every raw answer under its pseudonym, as rows of answers.csv and of the API."""
+
+import json
+from collections.abc import Iterator
+from itertools import islice
+
+from django.db.models import QuerySet
+
+from annotation.models import Answer, Participant, Question, Task
+from annotation.tasks.oracle import CANT_TELL
+from annotation.tasks.rules import Json
+from backend.campaigns.models import Campaign
+from backend.campaigns.results import SPECIAL_LABELS
+from backend.datasets.computed import LOOKUP
+from backend.datasets.contents import keys_at
+from backend.reports.tables import Row
+from discovery.search import evidence
+
+COLUMNS = (
+    *("id", "task", "purpose", "participant", "source"),
+    *("answer", "seconds", "given_at", "excluded"),
+)
+
+
+def answers_of(
+    campaign: Campaign,
+    task: str | None = None,
+    source: str | None = None,
+    participant: str | None = None,
+) -> QuerySet[Answer]:
+    """Oldest first. An attention check is about no item, and is left out."""
+    people = campaign.crowd.participants.all()
+    if source:
+        people = people.filter(source=source)
+    if participant:
+        people = people.filter(pseudonym=participant)
+    checks = campaign.crowd.questions.filter(purpose=Question.Purpose.ATTENTION)
+    answers = Answer.objects.filter(participant__in=people).exclude(question__in=checks)
+    return (answers.filter(question__task=task) if task else answers).order_by("pk")
+
+
+def rows_of(campaign: Campaign, answers: QuerySet[Answer]) -> Iterator[Row]:
+    """In flat memory, however many there are."""
+    stored = answers.values_list(
+        *("question__subject", "question__task", "question__purpose"),
+        *("participant__pseudonym", "participant__source", "participant__standing"),
+        *("body", "seconds", "given_at"),
+    ).iterator(LOOKUP)
+    # A simulated participant's times would only be the computer's.
+    timed = not campaign.crowd.simulated
+    while batch := list(islice(stored, LOOKUP)):
+        keys = keys_at(campaign.dataset, [subject for subject, *_ in batch])
+        for key, values in zip(keys, batch, strict=True):
+            _, task, purpose, pseudonym, source, standing, body, seconds, given_at = values
+            yield {
+                "id": key,
+                "task": task,
+                "purpose": purpose,
+                "participant": pseudonym,
+                "source": source,
+                "answer": _said(task, body),
+                "seconds": round(seconds, 1) if timed else None,
+                "given_at": given_at.isoformat(timespec="seconds") if timed else None,
+                "excluded": standing == Participant.Standing.EXCLUDED,
+            }
+
+
+def rows_between(campaign: Campaign, answers: QuerySet[Answer], part: slice) -> list[Row]:
+    # Skipping bare ids is far quicker than skipping joined rows.
+    ids = list(answers.values_list("pk", flat=True)[part])
+    return list(rows_of(campaign, Answer.objects.filter(pk__in=ids).order_by("pk")))
+
+
+def _said(task: str, body: Json) -> str:
+    if task != Task.ORACLE:
+        return json.dumps(body, ensure_ascii=False, sort_keys=True)
+    other = evidence.CANT_TELL if body == CANT_TELL else evidence.NONE_OF_THESE
+    return str(body.get("label", SPECIAL_LABELS[other]))
