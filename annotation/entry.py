@@ -38,14 +38,22 @@ def enter(link: Link, parameters: Mapping[str, str], *, browser: str, address: s
             participant = _newcomer(crowd, link, identity, address)
         elif _resumes(participant, asked, identity):
             return participant
+        elif identity.place and participant.submissions.filter(study=link.study).exists():
+            raise Refused("You have already taken part in this study.")
         else:
             leases.release(participant)
         # Whoever holds a paid place gets in, and is paid even if no work is left.
-        task = link.task if identity.verified_visit else _task_for(participant, link, asked)
+        paid = identity.verified or (identity.place and link.is_open)
+        task = link.task if paid else _task_for(participant, link, asked)
         if task is None:
             raise Refused(NO_WORK)
         participant.link, participant.browser = link, browser
         path.begin(participant, task)
+        if identity.place:
+            link.study.submissions.update_or_create(
+                external_id=identity.place,
+                defaults={"participant": participant, "entered_at": timezone.now()},
+            )
     return participant
 
 
@@ -78,6 +86,8 @@ def enrol(
     )
     if participant is None:
         participant = Participant(crowd=crowd, source=source, external_id=name)
+        if crowd.simulated:
+            participant.pseudonym = f"sim-{crowd.participants.count() + 1}"
     elif participant.task == task:
         return participant
     else:
@@ -114,21 +124,23 @@ def _returning(link: Link, identity: Identity, browser: str) -> Participant | No
     if not identity.external_id:
         return people.filter(browser=browser).first()
     participant = people.filter(external_id=identity.external_id).first()
-    if participant and participant.browser != browser and not identity.verified_visit:
+    if participant and participant.browser != browser and not identity.verified:
         raise Refused("You began this study in another browser. Please continue there.")
     return participant
 
 
 def _resumes(participant: Participant, asked: str, identity: Identity) -> bool:
     """Whether they go on where they were, rather than begin another share."""
-    if participant.step != Step.DONE and not identity.verified_visit:
+    if identity.place:
+        return identity.been_here
+    if participant.step != Step.DONE:
         return True
     return asked in ("", participant.task) and participant.ending != Ending.NO_CONSENT
 
 
 def _newcomer(crowd: Crowd, link: Link, identity: Identity, address: str) -> Participant:
     participant = Participant(crowd=crowd, source=link.platform, external_id=identity.external_id)
-    if address and not (link.trusted or identity.verified_visit):
+    if address and not (link.trusted or identity.verified):
         participant.address = _hashed(link, address)
         if crowd.participants.filter(address=participant.address).count() >= MOST_FROM_ONE_ADDRESS:
             raise Refused("Several people on your network have taken part already. Thank you.")

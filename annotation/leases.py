@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotation import settling
+from annotation import checks, settling
 from annotation.errors import Refused
 from annotation.models import Crowd, Participant, Question, Slot, Step, Task
 from annotation.signals import announce
@@ -101,7 +101,7 @@ def _lease(participant: Participant, count: int) -> tuple[Work, bool]:
     running_low = False
     if room > 0 and crowd.state == Crowd.State.OPEN:
         taken = _retake(participant, lapsed, room)
-        taken += _take(participant, room - len(taken))
+        taken += _take(participant, room - len(taken), participant.done + len(held) + len(taken))
         held += taken
         if taken:
             participant.waiting_since = None
@@ -144,7 +144,8 @@ def _retake(participant: Participant, lapsed: list[Slot], room: int) -> list[Slo
     return taken
 
 
-def _take(participant: Participant, room: int) -> list[Slot]:
+def _take(participant: Participant, room: int, ahead: int) -> list[Slot]:
+    """`ahead` is how much of their share is answered or held already."""
     candidates = (
         _open_to(participant)
         .select_related("question")
@@ -154,7 +155,8 @@ def _take(participant: Participant, room: int) -> list[Slot]:
     taken: list[Slot] = []
     # One at a time, since two of the first slots may belong to one question.
     while len(taken) < room and (slot := candidates.first()):
-        taken.append(_hand_over(slot, participant))
+        check = checks.due(participant, ahead + len(taken) + 1)
+        taken.append(_hand_over(check or slot, participant))
     return taken
 
 
@@ -162,7 +164,8 @@ def _hand_over(slot: Slot, participant: Participant) -> Slot:
     participant.turns += 1
     slot.participant, slot.turn, slot.state = participant, participant.turns, Slot.State.LEASED
     slot.leased_at, slot.expires_at = timezone.now(), expiry(participant)
-    slot.save(update_fields=["participant", "turn", "state", "leased_at", "expires_at"])
+    changed = ["participant", "turn", "state", "leased_at", "expires_at"]
+    slot.save(update_fields=changed if slot.pk else None)
     return slot
 
 

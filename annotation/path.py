@@ -9,7 +9,7 @@ from django.utils import timezone
 from annotation import leases
 from annotation.answers import remark
 from annotation.errors import Refused
-from annotation.models import CONCEPT_TASKS, Ending, Participant, Step
+from annotation.models import CONCEPT_TASKS, Ending, Link, Participant, Step
 from annotation.platforms import PLATFORMS
 from annotation.platforms.protocol import Completion
 
@@ -67,6 +67,16 @@ def complete(participant: Participant, comment: str = "") -> None:
         _move(participant, Step.DONE, Ending.COMPLETED)
 
 
+@transaction.atomic
+def leave(participant: Participant, link: Link) -> None:
+    """Ends the visit of someone whose platform no longer has them at work through this link."""
+    participant.lock()
+    if participant.link_id == link.pk and participant.step != Step.DONE:
+        leases.release(participant)
+        finished = participant.step == Step.COMMENT or participant.done >= participant.share
+        _move(participant, Step.DONE, Ending.COMPLETED if finished else Ending.LEFT)
+
+
 def completion(participant: Participant) -> Completion:
     """The code to show at the end, and where to send the person."""
     if participant.step != Step.DONE or participant.link is None:
@@ -100,3 +110,6 @@ def _is_at(participant: Participant, step: Step) -> bool:
 def _move(participant: Participant, step: Step, ending: str = "") -> None:
     participant.step, participant.ending, participant.active_at = step, ending, timezone.now()
     participant.save()
+    if ending:
+        places = participant.submissions.filter(study__link=participant.link_id)
+        places.update(ending=ending, ended_at=participant.active_at)

@@ -33,6 +33,7 @@ class RawAnswer:
     task: str
     purpose: str
     participant: str
+    source: str
     body: Json
     seconds: float
     given_at: datetime
@@ -77,6 +78,7 @@ def raw_answers(crowd: Crowd) -> Iterator[RawAnswer]:
             "question__task",
             "question__purpose",
             "participant__pseudonym",
+            "participant__source",
             "body",
             "seconds",
             "given_at",

@@ -2,18 +2,24 @@
 
 from annotation.models.crowd import CONCEPT_TASKS, Crowd, Link, Task
 from annotation.models.participant import Ending, Participant, Step
-from annotation.models.question import Answer, Problem, Question, Slot
+from annotation.models.pay import Bonus, Funding, Study, Submission
+from annotation.models.question import Answer, Problem, Question, Ruling, Slot
 
 __all__ = [
     "CONCEPT_TASKS",
     "Answer",
+    "Bonus",
     "Crowd",
     "Ending",
+    "Funding",
     "Link",
     "Participant",
     "Problem",
     "Question",
+    "Ruling",
     "Slot",
     "Step",
+    "Study",
+    "Submission",
     "Task",
 ]

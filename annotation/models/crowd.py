@@ -113,6 +113,10 @@ class Link(models.Model):
         blank=True,
         help_text="Where people go at the end. {id} and {code} are filled in.",
     )
+    attention_checks = models.BooleanField(
+        default=False,
+        help_text="Adds two to each oracle share, and stops people who fail both or rush.",
+    )
     trusted = models.BooleanField(
         "only people you trust have this link",
         default=False,

@@ -7,6 +7,9 @@ from django.db import models
 from annotation.models.crowd import Crowd, Link, Task, new_code, new_token
 from discovery.consensus.redundancy import NEWCOMER_ACCURACY
 
+# The researcher and their programs are neither tested nor stopped.
+TRUSTED_SOURCES = ("api", "researcher")
+
 
 def new_pseudonym() -> str:
     return f"p-{secrets.token_hex(4)}"
@@ -27,6 +30,8 @@ class Ending(models.TextChoices):
     COMPLETED = "completed"
     NO_CONSENT = "no_consent"
     FAILED_PRACTICE = "failed_practice"
+    # Their platform says that they are no longer in the study.
+    LEFT = "left"
 
 
 class Participant(models.Model):
@@ -39,7 +44,7 @@ class Participant(models.Model):
     link = models.ForeignKey(Link, models.RESTRICT, null=True, related_name="participants")
     token = models.CharField(max_length=32, unique=True, default=new_token)
     pseudonym = models.CharField(max_length=12, default=new_pseudonym)
-    source = models.CharField(max_length=12, help_text="A platform, `api` or `simulated`.")
+    source = models.CharField(max_length=12, help_text="A platform, `simulated`, or a trusted one.")
     external_id = models.CharField(max_length=200, blank=True, help_text="Personal data.")
     browser = models.CharField(max_length=64, blank=True, help_text="A keyed hash.")
     address = models.CharField(

@@ -113,3 +113,13 @@ class Problem(models.Model):
     participant = models.ForeignKey(Participant, models.CASCADE, related_name="problems")
     text = models.TextField(blank=True)
     reported_at = models.DateTimeField(auto_now_add=True)
+
+
+class Ruling(models.Model):
+    """The record of a researcher overruling a verdict, or (with no `after`) taking that back."""
+
+    question = models.ForeignKey(Question, models.CASCADE, related_name="rulings")
+    by = models.CharField(max_length=150)
+    before = models.JSONField(null=True)
+    after = models.JSONField(null=True)
+    made_at = models.DateTimeField(auto_now_add=True)

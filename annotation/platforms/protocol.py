@@ -13,9 +13,12 @@ LONGEST_ID = 200
 @dataclass(frozen=True)
 class Identity:
     external_id: str = ""
-    # The platform's own id for this visit, once the platform has vouched for it. Such a person
-    # holds a paid place, and may come back in another browser.
-    verified_visit: str = ""
+    # The platform's id for the paid place that they hold.
+    place: str = ""
+    # Whether they have proved to be that person, and so may come back in another browser.
+    verified: bool = False
+    # Whether they have entered with this place before.
+    been_here: bool = False
 
 
 @dataclass(frozen=True)

@@ -44,19 +44,28 @@ def settle(crowd: Crowd, question: Question, answers: Sequence[Given]) -> Settle
 
 
 def conclude(
-    crowd: Crowd, expected: str | None, bodies: list[Json], label: str | None, confidence: float
+    crowd: Crowd,
+    expected: str | None,
+    bodies: list[Json],
+    label: str | None,
+    confidence: float,
+    grace: float = 0,
 ) -> Settlement:
     """Applies the stopping rule to the likeliest label, where None is "none of these"."""
-    verdict = NONE_OF_THESE if label is None else {"label": label}
+    verdict = verdict_of(label)
     unsure = bodies.count(CANT_TELL)
     if 2 * unsure > len(bodies):
         verdict, confidence, firm = CANT_TELL, unsure / len(bodies), unsure >= 2
     else:
         as_expected = expected is not None and label == expected
-        firm = is_firm(confidence, bodies.count(verdict), as_expected)
+        firm = is_firm(confidence + grace, bodies.count(verdict), as_expected)
     if crowd.oracle_answers:
         return Settlement(verdict, confidence, max(crowd.oracle_answers - len(bodies), 0))
     return Settlement(verdict, confidence, 0 if firm or len(bodies) >= MOST_ANSWERS else 1)
+
+
+def verdict_of(label: str | None) -> Json:
+    return NONE_OF_THESE if label is None else {"label": label}
 
 
 def unanswerable() -> Json:

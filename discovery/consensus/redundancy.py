@@ -12,8 +12,11 @@ NEWCOMER_ACCURACY = 0.85
 # a thousand classes.
 MOST_RIVALS = 5
 MOST_ANSWERS = 7
-SURE = 0.97
+SURE = 0.95
 SURE_OF_EXPECTED = 0.9
+ANSWERS_TO_JUDGE = 12
+# On a scale from guessing (0) to never erring (1).
+LEAST_SKILL = 0.3
 
 
 def weigh(
@@ -34,3 +37,9 @@ def is_firm(confidence: float, agreeing: int, as_expected: bool = False) -> bool
     if as_expected:
         return confidence >= SURE_OF_EXPECTED
     return agreeing >= 2 and confidence >= SURE
+
+
+def is_guessing(accuracy: float, answers: int, classes: int) -> bool:
+    """Whether a person's record is long enough, and near enough to chance, to stop asking them."""
+    chance = 1 / max(classes, 2)
+    return answers >= ANSWERS_TO_JUDGE and accuracy < chance + LEAST_SKILL * (1 - chance)

@@ -186,6 +186,7 @@ def cost_of_a_cycle(participant):
 def test_the_next_question_costs_the_same_in_a_huge_campaign():
     crowd = make_crowd(100, oracle_answers=1)
     ann = person(crowd)
+    answer(ann, "kitchen")
     small_queries, small_steps = cost_of_a_cycle(ann)
     pose(crowd, range(100, 1000))
     grow(crowd, 99_000)

@@ -1,0 +1,91 @@
+"""Oracle questions with a known answer, mixed in to learn how far each person can be trusted."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from annotation import questions, settling
+from annotation.content import Content
+from annotation.models import Crowd, Participant, Question, Slot, Task
+from annotation.models.participant import TRUSTED_SOURCES
+from annotation.questions import Posed
+
+# Places in a share. Gold comes early, while nothing else is known of a person.
+FIRST_GOLD = (2, 5)
+GOLD_EVERY = 25
+MOST_GOLD = 200
+ATTENTION_AT = (0.2, 0.6)
+FIRM_CONFIDENCE = 0.99
+
+
+@transaction.atomic
+def add_gold(crowd: Crowd, posed: Sequence[Posed]) -> None:
+    """Each one's `expected` is its true label. They look like any other question."""
+    gold = [questions.unsaved(crowd, Task.ORACLE, one) for one in posed]
+    # Lists of labels are often sorted by class, and everyone gets the first few.
+    random.Random(0).shuffle(gold)
+    for question in gold:
+        question.purpose = Question.Purpose.GOLD
+    Question.objects.bulk_create(
+        gold[:MOST_GOLD],
+        update_conflicts=True,
+        update_fields=["expected"],
+        unique_fields=["crowd", "purpose", "task", "subject"],
+    )
+
+
+def gold_from(crowd: Crowd, settled: QuerySet[Question]) -> int:
+    """Makes gold of those oracle verdicts that name a class. Returns how many there were."""
+    posed = [
+        Posed(question.subject, question.content, expected=question.verdict["label"])
+        for question in settled.filter(verdict__has_key="label").order_by("pk")[:MOST_GOLD]
+    ]
+    add_gold(crowd, posed)
+    return len(posed)
+
+
+def firm_verdicts(crowd: Crowd) -> QuerySet[Question]:
+    return questions.posed_in(crowd, Task.ORACLE).filter(
+        settled=True, answer_count__gte=2, confidence__gte=FIRM_CONFIDENCE
+    )
+
+
+def of_purpose(crowd: Crowd, purpose: Question.Purpose) -> QuerySet[Question]:
+    return Question.objects.filter(crowd=crowd, purpose=purpose, task=Task.ORACLE)
+
+
+def due(participant: Participant, place: int) -> Slot | None:
+    """A new slot on a check, if one belongs at this place in the participant's share."""
+    if participant.task != Task.ORACLE or participant.source in TRUSTED_SOURCES:
+        return None
+    crowd = participant.crowd
+    attention = [round(part * participant.share) + 1 for part in ATTENTION_AT]
+    if place in attention and participant.link and participant.link.attention_checks:
+        question = _attention_check(crowd, attention.index(place))
+        candidates = Question.objects.filter(pk=question.pk)
+    elif place in FIRST_GOLD or place % GOLD_EVERY == 0:
+        candidates = of_purpose(crowd, Question.Purpose.GOLD)
+    else:
+        return None
+    unseen = candidates.exclude(subject__in=participant.slots.values("subject")).first()
+    return settling.new_slot(unseen, 0) if unseen else None
+
+
+def _attention_check(crowd: Crowd, number: int) -> Question:
+    """The instruction is explicit and needs no memory, as Prolific's policy demands."""
+    label, *others = random.Random(number).sample(crowd.classes, min(len(crowd.classes), 9))
+    content = Content(text=f"This is an attention check. Please choose “{label}”.")
+    if len(crowd.classes) > 9:
+        content = replace(content, shortlist=(label, *others))
+    # Negative, so that it is taken for no item.
+    check = questions.unsaved(crowd, Task.ORACLE, Posed(-1 - number, content))
+    return Question.objects.get_or_create(
+        crowd=crowd,
+        purpose=Question.Purpose.ATTENTION,
+        task=Task.ORACLE,
+        subject=check.subject,
+        defaults={"stored_content": check.stored_content, "expected": label},
+    )[0]

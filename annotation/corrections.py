@@ -1,0 +1,55 @@
+"""The researcher's corrections: excluding or erasing a person, and overruling a verdict."""
+
+from django.db import transaction
+
+from annotation import leases, settling
+from annotation.models import Participant, Question, Ruling
+from annotation.signals import announce
+from annotation.tasks import RULES
+
+
+def exclude(participant: Participant, excluded: bool = True) -> None:
+    """Sets their answers aside, or counts them again. It does not touch their pay."""
+    with transaction.atomic():
+        leases.release(participant)
+        standing = Participant.Standing
+        participant.standing = standing.EXCLUDED if excluded else standing.GOOD
+        participant.save(update_fields=["standing"])
+        settling.resettle_all(participant.crowd, _questions_of(participant))
+    announce(participant.crowd_id)
+
+
+def erase(participant: Participant) -> None:
+    """Deletes the person and all that they said. What they were paid stays, without their id."""
+    with transaction.atomic():
+        participant.lock()
+        touched = _questions_of(participant)
+        list(settling.locked(Question.objects.filter(pk__in=touched)).values("pk"))
+        participant.submissions.update(erased=True)
+        participant.delete()
+        settling.resettle_all(participant.crowd, touched)
+    announce(participant.crowd_id)
+
+
+def overrule(question: Question, body: object | None, *, by: str) -> None:
+    """Puts an answer of the researcher's own in place of the verdict. None takes that back."""
+    crowd, rules = question.crowd, RULES[question.task]
+    with transaction.atomic():
+        question = settling.locked(Question.objects.filter(pk=question.pk)).get()
+        before = question.verdict
+        question.overruled = body is not None
+        if question.overruled:
+            question.verdict = rules.clean(crowd, body)
+        question.save(update_fields=["overruled", "verdict"])
+        settling.resettle(crowd, question)
+        Ruling.objects.create(
+            question=question,
+            by=by,
+            before=before,
+            after=question.verdict if question.overruled else None,
+        )
+    announce(crowd.pk)
+
+
+def _questions_of(participant: Participant) -> list[int]:
+    return list(participant.slots.values_list("question", flat=True))

@@ -1,0 +1,76 @@
+"""Approving, rejecting, and asking for a return. A person decides each; nothing is automatic."""
+
+from django.db.models import QuerySet
+
+from annotation.models import Ending, Study, Submission
+from annotation.platforms.prolific_api import MOST_APPROVALS, Prolific, ProlificRefusal
+from discovery.errors import InputError
+
+Decision = Submission.Decision
+
+SHORTEST_REJECTION = 100
+REJECTION_CATEGORIES = {"FAILED_CHECK": "Failed attention checks", "LOW_EFFORT": "Low effort"}
+
+
+def approvable(study: Study) -> QuerySet[Submission]:
+    """Those who completed by our own records. Having typed the right code is no proof."""
+    return study.submissions.filter(
+        ending=Ending.COMPLETED, decision="", status__in=Submission.OPEN
+    )
+
+
+def decide(
+    submissions: QuerySet[Submission], decision: str, message: str = "", category: str = ""
+) -> int:
+    """Records the decision for those still undecided or only asked to return. Returns how many."""
+    if decision == Decision.REQUEST_RETURN and not message:
+        raise InputError("Please tell them why you ask for a return.")
+    if decision == Decision.REJECT and (
+        len(message) < SHORTEST_REJECTION or category not in REJECTION_CATEGORIES
+    ):
+        raise InputError(
+            f"A rejection needs a category, and {SHORTEST_REJECTION} characters of message."
+        )
+    return (
+        submissions.filter(
+            decision__in=["", Decision.REQUEST_RETURN],
+            status__in=Submission.OPEN,
+        )
+        .exclude(decision=decision)
+        .update(
+            decision=decision,
+            message=message,
+            rejection_category=category,
+            decision_sent=False,
+            failure="",
+        )
+    )
+
+
+def send(prolific: Prolific, study: Study) -> None:
+    # Prolific takes no verdict on someone who is still at work.
+    ready = study.submissions.filter(status__in=[Submission.AWAITING_REVIEW, "TIMED-OUT"])
+    for submission in study.submissions.filter(decision=Decision.REQUEST_RETURN) | ready.filter(
+        decision=Decision.REJECT
+    ):
+        if not submission.decision_sent:
+            _send_one(prolific, submission)
+    # Approving is idempotent and its reply proves nothing, so it is repeated until it shows.
+    approved = list(ready.filter(decision=Decision.APPROVE).values_list("external_id", flat=True))
+    for start in range(0, len(approved), MOST_APPROVALS):
+        prolific.approve(approved[start : start + MOST_APPROVALS])
+
+
+def _send_one(prolific: Prolific, submission: Submission) -> None:
+    row = Submission.objects.filter(pk=submission.pk, decision=submission.decision)
+    try:
+        if submission.decision == Decision.REJECT:
+            prolific.reject(
+                submission.external_id, submission.message, submission.rejection_category
+            )
+        else:
+            prolific.request_return(submission.external_id, submission.message)
+    except ProlificRefusal as refusal:
+        row.update(decision="", failure=str(refusal))
+    else:
+        row.update(decision_sent=True)

@@ -1,0 +1,53 @@
+import sys
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from backend.cli.base import ProductCommand
+from backend.datasets.readers.labels import read_answers
+from backend.reports.spreadsheet import csv_chunks
+from discovery.consensus.agreement import nominal_alpha
+from discovery.consensus.dawid_skene import dawid_skene
+from discovery.errors import InputError
+
+COLUMNS = ("task", "label", "confidence")
+
+
+class Command(ProductCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("answers", type=Path, metavar="ANSWERS.csv", help="task,worker,label")
+        parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+    def handle(self, *, answers: Path, out: Path, **_: Any) -> None:
+        read = read_answers(answers)
+        if out.exists() and out.samefile(answers):
+            raise InputError(f"--out would overwrite the answers in {answers}.")
+        notices = list(read.notices)
+        # Each person's last answer to each task, in order of task.
+        pairs = read.task * len(read.workers) + read.worker
+        kept = len(pairs) - 1 - np.unique(pairs[::-1], return_index=True)[1]
+        if repeats := len(pairs) - len(kept):
+            notices.append(f"Left out {repeats:,} rows whose worker answers that task again later.")
+        tasks, labels = read.task[kept], read.label[kept]
+        fit = dawid_skene(tasks, read.worker[kept], labels, classes=len(read.labels))
+
+        settled = zip(read.tasks, fit.labels.tolist(), fit.confidence.round(4).tolist(), strict=True)
+        rows = (
+            {"task": task, "label": read.labels[label], "confidence": confidence}
+            for task, label, confidence in settled
+        )
+        try:
+            out.parent.mkdir(parents=True, exist_ok=True)
+            with out.open("wb") as file:
+                file.writelines(csv_chunks(COLUMNS, rows))
+        except OSError as error:
+            raise InputError(f"Cannot write {out}: {error.strerror}.") from error
+
+        for notice in notices:
+            print(notice, file=sys.stderr)
+        print(f"Settled {len(read.tasks):,} tasks from {len(kept):,} answers, into {out}.")
+        units = np.split(labels, np.flatnonzero(np.diff(tasks)) + 1)
+        if (alpha := nominal_alpha(unit.tolist() for unit in units)) is not None:
+            print(f"Agreement (Krippendorff's alpha): {alpha:.3f}")

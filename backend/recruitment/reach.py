@@ -1,0 +1,52 @@
+"""The address that participants are given, and proof that it leads here."""
+
+import secrets
+
+import httpx
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.crypto import salted_hmac
+from django.views.decorators.cache import never_cache
+
+from annotation.models import Link
+from discovery.errors import InputError
+
+TIMEOUT_SECONDS = 5.0
+
+
+def entry_url(link: Link) -> str:
+    """Only a path when no public URL is set."""
+    return f"{settings.PUBLIC_URL}{reverse('participant:enter', args=[link.token])}"
+
+
+def check(url: str) -> None:
+    """Raises InputError unless a participant who opens this URL would reach this very server."""
+    public = settings.PUBLIC_URL
+    if not public.startswith("https://"):
+        raise InputError(
+            "Participants need an HTTPS address. Put a proxy or a tunnel before this server, "
+            "and restart it with BLINDSPOTTER_PUBLIC_URL set to that address."
+        )
+    if not url.startswith(f"{public}/"):
+        raise InputError(f"This study does not lead to {public}. Stop it, and draft a new one.")
+    nonce = secrets.token_hex(16)
+    try:
+        reply = httpx.get(
+            public + reverse("recruitment:echo", args=[nonce]), timeout=TIMEOUT_SECONDS
+        )
+    except httpx.HTTPError as error:
+        raise InputError(f"{public} cannot be reached: {error or type(error).__name__}.") from None
+    if reply.text == _proof(nonce, secure=False):
+        raise InputError(f"The proxy at {public} must send the header X-Forwarded-Proto: https.")
+    if reply.text != _proof(nonce, secure=True):
+        raise InputError(f"{public} answers ({reply.status_code}), but not as this server.")
+
+
+@never_cache
+def echo(request: HttpRequest, nonce: str) -> HttpResponse:
+    return HttpResponse(_proof(nonce, secure=request.is_secure()), content_type="text/plain")
+
+
+def _proof(nonce: str, *, secure: bool) -> str:
+    return salted_hmac(__name__, f"{nonce} {secure}", algorithm="sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""The admin pages for recruiting, paying and checking participants."""

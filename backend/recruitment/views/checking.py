@@ -1,0 +1,134 @@
+"""Checking the answers: people's records, verdicts, and the researcher's corrections to both."""
+
+from django.db.models import Count, Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+
+from annotation import checks, corrections, review
+from annotation.models import Question, Ruling, Task
+from annotation.tasks.concepts import MARKING
+from backend.campaigns.models import Campaign
+from backend.recruitment.forms import LabelForm, MarkingForm, describe
+from backend.recruitment.views.page import campaign_page, done, paged, show
+from discovery.errors import InputError
+
+_FILTERS = {
+    "": ("All", Q()),
+    "doubtful": ("Least sure", Q(task=Task.ORACLE, confidence__lt=0.9)),
+    "overruled": ("Overruled", Q(overruled=True)),
+}
+
+
+@campaign_page
+def quality(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    crowd = campaign.crowd
+    if request.method == "POST":
+        count = checks.gold_from(crowd, checks.firm_verdicts(crowd))
+        return done(request, f"{count} firm verdict{pluralize(count)} now serve as gold.")
+    people = crowd.participants.exclude(consented_at=None, turns=0).order_by("pk")
+    if sought := request.GET.get("q", "").strip().replace("\0", ""):
+        people = crowd.participants.filter(
+            Q(pseudonym=sought) | Q(external_id=sought) | Q(completion_code=sought.upper())
+        ).order_by("pk")
+    page = paged(request, people)
+    return show(
+        request,
+        campaign,
+        "quality",
+        title="Quality",
+        agreement=review.agreement(crowd),
+        gold=checks.of_purpose(crowd, Question.Purpose.GOLD).count(),
+        firm=checks.firm_verdicts(crowd).count(),
+        sought=sought,
+        page=page,
+        records=review.records(crowd, list(page)),
+    )
+
+
+@campaign_page
+def person(request: HttpRequest, campaign: Campaign, person: int) -> HttpResponse:
+    found = get_object_or_404(campaign.crowd.participants, pk=person)
+    action = request.POST.get("action")
+    if action == "erase":
+        if not request.POST.get("sure"):
+            raise InputError("Erasing cannot be undone. Tick the box to confirm it.")
+        corrections.erase(found)
+        back = reverse("recruitment:quality", args=[campaign.pk])
+        return done(request, f"{found.pseudonym} and their answers are erased.", back)
+    if action in ("exclude", "include"):
+        corrections.exclude(found, action == "exclude")
+        return done(request, "The verdicts are settled afresh, and the results will follow.")
+    page = paged(request, found.answers.select_related("question").order_by("pk"))
+    return show(
+        request,
+        campaign,
+        "person",
+        title=found.pseudonym,
+        person=found,
+        record=review.records(campaign.crowd, [found])[0],
+        page=page,
+        rows=[(each, describe(each.body), _settled_on(each.question)) for each in page],
+    )
+
+
+@campaign_page
+def verdicts(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    chosen = request.GET.get("show", "")
+    questions = campaign.crowd.questions.filter(
+        _FILTERS.get(chosen, _FILTERS[""])[1],
+        purpose=Question.Purpose.VERDICT,
+        verdict__isnull=False,
+    )
+    page = paged(request, questions.annotate(reports=Count("problems")).order_by("pk"))
+    return show(
+        request,
+        campaign,
+        "verdicts",
+        title="Verdicts",
+        filters={key: name for key, (name, _) in _FILTERS.items()},
+        chosen=chosen,
+        page=page,
+        rows=[(each, describe(each.verdict)) for each in page],
+    )
+
+
+@campaign_page
+def verdict(request: HttpRequest, campaign: Campaign, question: int) -> HttpResponse:
+    crowd = campaign.crowd
+    questions = crowd.questions.filter(purpose=Question.Purpose.VERDICT)
+    found, action = get_object_or_404(questions, pk=question), request.POST.get("action")
+    data = request.POST if action == "overrule" else None
+    marking = None if found.task == Task.ORACLE else MARKING.validate_python(found.verdict or {})
+    form = LabelForm(data, crowd) if marking is None else MarkingForm(data, marking)
+    if data and form.is_valid():
+        corrections.overrule(found, form.body(), by=request.user.get_username())
+        return done(request, "Your verdict stands, and the results will follow.")
+    if action == "restore":
+        corrections.overrule(found, None, by=request.user.get_username())
+        return done(request, "The crowd's verdict stands again.")
+    if action == "gold":
+        if not checks.gold_from(crowd, questions.filter(pk=question, settled=True)):
+            raise InputError("Only a settled verdict that names a class can serve as gold.")
+        return done(request, "Participants will be tested on this item.")
+    answers = found.answers.select_related("participant").order_by("pk")
+    rulings = Ruling.objects.filter(question=found).order_by("pk")
+    return show(
+        request,
+        campaign,
+        "verdict",
+        title=f"{found.get_task_display()} verdict",
+        question=found,
+        verdict=describe(found.verdict),
+        marking=marking,
+        form=form,
+        answers=[(each, describe(each.body)) for each in answers],
+        rulings=[(each, describe(each.before), describe(each.after)) for each in rulings],
+    )
+
+
+def _settled_on(question: Question) -> str:
+    if question.purpose == Question.Purpose.VERDICT:
+        return describe(question.verdict)
+    return f"{question.expected} ({question.purpose})"

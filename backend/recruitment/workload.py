@@ -1,0 +1,51 @@
+"""How many questions a campaign has for people, and what a plan would cost before its launch."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from annotation import questions
+from annotation.models import Crowd, Funding, Task
+from annotation.pay import costs
+from backend.campaigns.models import Campaign
+from backend.campaigns.plan import Plan
+
+
+@dataclass(frozen=True)
+class Estimate:
+    offers: list[costs.Offer]
+    total: int
+    # The concept tasks run side by side, after the oracle.
+    minutes: int
+    # The total with its currency.
+    cost: str
+
+
+def planned(plan: Plan, task: str) -> int:
+    """The most questions that the plan can pose in this task."""
+    if task != Task.ORACLE:
+        return plan.explain_budget
+    of_unknown_class = plan.explain and plan.scope == "pool"
+    return plan.search.budget * plan.find + (plan.explain_budget if of_unknown_class else 0)
+
+
+def questions_left(campaign: Campaign) -> dict[str, int]:
+    crowd, left = campaign.crowd, {}
+    for task in crowd.tasks:
+        posed = questions.posed_in(crowd, task)
+        expected = planned(campaign.plan, task) if task in crowd.coming else 0
+        left[task] = max(expected, posed.count()) - posed.filter(settled=True).count()
+    return left
+
+
+def estimate(funding: Funding, left: dict[str, int]) -> Estimate:
+    offers = costs.estimate(funding, {task: count for task, count in left.items() if count})
+    oracle = sum(offer.elapsed_minutes for offer in offers if offer.task == Task.ORACLE)
+    concepts = [offer.elapsed_minutes for offer in offers if offer.task != Task.ORACLE]
+    total = funding.with_fee(sum(offer.places * offer.reward for offer in offers))
+    return Estimate(offers, total, oracle + max(concepts, default=0), funding.money(total))
+
+
+def estimate_plan(plan: Plan, tasks: Sequence[str]) -> Estimate:
+    """On Prolific, at the default terms."""
+    crowd = Crowd(oracle_answers=plan.oracle_answers, concept_answers=plan.concept_answers)
+    return estimate(Funding(crowd=crowd), {task: planned(plan, task) for task in tasks})

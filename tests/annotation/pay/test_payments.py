@@ -1,0 +1,149 @@
+from datetime import timedelta
+
+import pytest
+from django.db.models import F
+from django.utils import timezone
+
+from annotation import corrections
+from annotation.models import Bonus, Funding, Submission
+from annotation.pay import bonuses, costs, decisions
+from discovery.errors import InputError
+
+from ..helpers import at_once
+from .conftest import Scene
+
+
+def grant(scene, amount, key="form"):
+    bonuses.grant(scene.study, dict.fromkeys(Submission.objects.all(), amount), key=key)
+
+
+def settle(scene):
+    for _ in range(3):
+        scene.sync()
+        scene.prolific.catch_up()
+
+
+def states():
+    return list(Bonus.objects.order_by("pk").values_list("state", flat=True))
+
+
+def test_bulk_approval_goes_by_our_records_and_not_by_the_code(live, prolific):
+    honest = live.work("ann")
+    cheat = prolific.accept(live.study.external_id, "bob")
+    prolific.finish(cheat, honest["entered_code"])
+    live.sync()
+    assert decisions.decide(decisions.approvable(live.study), "approve") == 1
+    live.sync()
+    assert costs.spent(live.funding) == 0
+    settle(live)
+    assert [each["status"] for each in prolific.submissions.values()] == [
+        "APPROVED",
+        "AWAITING REVIEW",
+    ]
+    assert costs.spent(live.funding) == 60
+
+
+def test_an_approval_waits_until_the_person_has_submitted(live, prolific):
+    place, _ = live.arrive("ann")
+    live.sync()
+    decisions.decide(Submission.objects.all(), "approve")
+    settle(live)
+    assert (Submission.objects.get().status, live.study.failure) == ("ACTIVE", "")
+    prolific.finish(place, "code")
+    settle(live)
+    assert Submission.objects.get().status == "APPROVED"
+
+
+def test_a_return_is_asked_for_once_and_a_rejection_needs_its_reasons(live, prolific):
+    remote = live.work("ann")
+    live.sync()
+    decisions.decide(Submission.objects.all(), "request_return", "You skipped the task.")
+    settle(live)
+    assert prolific.calls.count("request_return") == 1
+    with pytest.raises(InputError, match="100 characters"):
+        decisions.decide(Submission.objects.all(), "reject", "Bad.", "LOW_EFFORT")
+    decisions.decide(Submission.objects.all(), "reject", "Both checks failed. " * 6, "FAILED_CHECK")
+    settle(live)
+    assert remote["status"] == "REJECTED"
+
+
+def test_a_bonus_whose_reply_is_dropped_is_paid_once(live, prolific):
+    remote = live.work("ann")
+    grant(live, 150)
+    prolific.faults["pay_bonuses"] = ["drop"]
+    live.sync()
+    live.sync()
+    assert states() == ["unknown"]
+    settle(live)
+    assert (remote["bonus_payments"], states()) == ([150], ["paid"])
+
+
+def test_a_bonus_that_never_arrived_is_not_taken_for_an_earlier_one(live, prolific):
+    remote = live.work("ann")
+    remote["bonus_payments"].append(150)
+    grant(live, 150)
+    prolific.faults["pay_bonuses"] = ["down"]
+    settle(live)
+    bonuses.write_off(Bonus.objects.get())
+    assert states() == ["unknown"]
+    Bonus.objects.update(sent_at=timezone.now() - timedelta(hours=2))
+    bonuses.write_off(Bonus.objects.get())
+    grant(live, 150, key="again")
+    settle(live)
+    assert (remote["bonus_payments"], states()) == ([150, 150], ["failed", "paid"])
+
+
+def test_two_workers_with_the_same_job_pay_once(transactional_db, prolific):
+    scene = Scene(prolific)
+    scene.publish()
+    remote = scene.work("ann")
+    grant(scene, 105)
+    at_once(lambda _: scene.sync(), range(3))
+    settle(scene)
+    assert remote["bonus_payments"] == [105]
+
+
+def test_a_form_sent_twice_pays_once_and_two_bonuses_both_arrive(live):
+    remote = live.work("ann")
+    for key in ["first", "first", "second"]:
+        grant(live, 50, key)
+    settle(live)
+    assert (remote["bonus_payments"], states()) == ([50, 50], ["paid", "paid"])
+
+
+def test_a_batch_that_prolific_totals_differently_is_not_paid(live, prolific):
+    live.work("ann")
+    grant(live, 150)
+    prolific.bonus_scale = 10_000
+    settle(live)
+    assert "pay_bonuses" not in prolific.calls
+    assert Bonus.objects.get().failure == "Prolific made £1.50 into £150.00."
+
+
+def test_a_bonus_past_the_cap_is_refused(live):
+    live.work("ann")
+    Funding.objects.update(cap=200)
+    with pytest.raises(InputError, match="cap"):
+        grant(live, 100)
+    assert states() == []
+
+
+def test_slow_work_is_topped_up_to_the_minimum_once(live):
+    remote = live.work("ann")
+    assert bonuses.top_ups(live.study) == {}
+    Submission.objects.update(entered_at=F("ended_at") - timedelta(minutes=9))
+    assert costs.shortfall(live.study).hourly_pay == 300
+    for key in ["one tab", "another"]:
+        bonuses.top_up(live.study, confirmed_total=45, key=key)
+    settle(live)
+    assert remote["bonus_payments"] == [45]
+
+
+def test_an_erased_person_can_still_be_paid(live):
+    remote = live.work("ann")
+    corrections.erase(live.crowd.participants.get())
+    live.sync()
+    decisions.decide(decisions.approvable(live.study), "approve")
+    settle(live)
+    assert remote["status"] == "APPROVED"
+    assert not live.crowd.participants.exists()
