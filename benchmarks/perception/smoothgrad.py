@@ -1,4 +1,4 @@
-"""SmoothGrad from files to finished maps, against captum at equal noise, samples and batch size."""
+"""SmoothGrad from files to finished maps, against captum at equal noise and samples."""
 
 import argparse
 
@@ -23,15 +23,14 @@ class Captum:
     def __init__(self, model):
         network, self.preprocessing = named_network(model)
         self.tunnel = NoiseTunnel(Saliency(network.eval().to(hardware.device())))
-        self.batch_size = min(load_classifier(model).runner.batch_size, SmoothGrad.samples)
 
-    def heat_map(self, image, target):
+    def heat_map(self, image, target, batch_size):
         picture = self.preprocessing.picture(image)
         pixels = self.preprocessing.transform(picture)[None].to(hardware.device())
         evidence = self.tunnel.attribute(
             pixels.requires_grad_(),
             nt_samples=SmoothGrad.samples,
-            nt_samples_batch_size=self.batch_size,
+            nt_samples_batch_size=batch_size,
             stdevs=SmoothGrad.noise * float((pixels.max() - pixels.min()).detach()),
             target=int(target),
         )
@@ -51,17 +50,24 @@ def compare(model, images):
     targets = scores.probabilities.argmax(1)
     predictions = [scores.classes[at] for at in targets]
     captum = Captum(model)
+    batch_size = min(load_classifier(model).runner.batch_size, SmoothGrad.samples)
     torch.manual_seed(1)
-    # These first runs also warm both sides up.
-    again = list(map(captum.heat_map, images, targets))
-    heat_maps(images, predictions, model)
-    theirs, expected = timed(lambda: list(map(captum.heat_map, images, targets)))
+
+    def with_captum(batch_size, count=None):
+        return [
+            captum.heat_map(*case, batch_size)
+            for case in zip(images[:count], targets, strict=False)
+        ]
+
+    with_captum(batch_size, 1)
+    heat_maps(images[: hardware.batch_size(1)], predictions[: hardware.batch_size(1)], model)
+    at_once, again = timed(lambda: with_captum(None))
+    batched, expected = timed(lambda: with_captum(batch_size))
     ours, maps = timed(lambda: heat_maps(images, predictions, model))
     return [
-        *(f"{1000 * seconds / len(images):.1f}" for seconds in (theirs, ours)),
-        f"{theirs / ours:.1f}×",
-        rank_correlation(maps, expected),
-        rank_correlation(again, expected),
+        f"{1000 * ours / len(images):.1f}",
+        *(f"{1000 * it / len(images):.1f} ({it / ours:.1f}×)" for it in (at_once, batched)),
+        f"{rank_correlation(maps, expected)} ({rank_correlation(again, expected)})",
     ]
 
 
@@ -74,7 +80,13 @@ def main():
     options = parser.parse_args()
     images = list(photos(SMALL, options.count).values())
     print_table(
-        ["Model", "Captum, ms a map", "Ours", "Ratio", "Rank correlation", "Captum with itself"],
+        [
+            "Model",
+            "Ours, ms a map",
+            "Captum, its default batch",
+            "Captum, our batch",
+            "Rank correlation (captum with itself)",
+        ],
         [[model, *compare(model, images)] for model in options.models],
     )
 

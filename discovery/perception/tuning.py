@@ -12,6 +12,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_weights
 from transformers.activations import GELUTanh
 
 from discovery.perception import hardware
+from discovery.perception.layers import ExactLinear, Stem
 
 Probe = Callable[[nn.Module], Tensor]
 
@@ -27,19 +28,6 @@ class _Call:
     fed_by: str | None
 
 
-class FullPrecision(nn.Module):
-    """Keeps a last layer exact: bfloat16 would round scores and box edges to three digits."""
-
-    def __init__(self, layer: nn.Module) -> None:
-        super().__init__()
-        self.layer = layer
-
-    def forward(self, features: Tensor) -> Tensor:
-        with torch.autocast(features.device.type, enabled=False):
-            exact: Tensor = self.layer(features.float())
-        return exact
-
-
 def tuned(network: nn.Module, probe: Probe, exact: bool) -> nn.Module:
     """The network frozen, its batch norms folded away, on the device, for `hardware.arithmetic`.
 
@@ -50,13 +38,17 @@ def tuned(network: nn.Module, probe: Probe, exact: bool) -> nn.Module:
     network = _with_folded_norms(network, calls, probe, expected)
     weighted = [call.name for call in calls if type(call.layer) in (nn.Linear, nn.Conv2d)]
     if weighted and isinstance(last := network.get_submodule(weighted[-1]), nn.Linear):
-        network.set_submodule(weighted.pop(), FullPrecision(last))
+        # Changing the class keeps the attributes that the network's own code may read.
+        last.__class__ = ExactLinear
+        weighted.pop()
     for name in weighted:
         layer = network.get_submodule(name)
         # Autocast would otherwise convert these weights again for every batch.
         layer.to(torch.float32 if exact else hardware.precision())
         if isinstance(layer, nn.Conv2d):
             layer.weight.data = layer.weight.to(memory_format=torch.channels_last)
+            if Stem.fits(layer):
+                layer.__class__ = Stem
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.MultiheadAttention) and layer.batch_first:
             layer.register_forward_pre_hook(_sequence_first_in_memory)

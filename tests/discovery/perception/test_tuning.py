@@ -7,6 +7,7 @@ import torchvision
 from torch import nn
 
 from discovery.perception import hardware
+from discovery.perception.layers import Stem
 from discovery.perception.tuning import tuned
 from tests.discovery.perception.models import seasoned
 
@@ -46,3 +47,14 @@ def test_tuned_network_computes_what_the_plain_one_does(name, exact):
     assert (found - expected).norm() / expected.norm() < (2e-3 if exact else 0.05)
     if name in ("resnet", "norm with activation"):
         assert norms(plain) > norms(fast) == 0
+
+
+@pytest.mark.parametrize(("kernel", "padding"), [(7, 3), (3, 1), (3, 0), ((1, 5), (0, 2))])
+@pytest.mark.parametrize("size", [(16, 16), (15, 18)])
+def test_stem_has_the_outputs_and_gradients_of_a_plain_convolution(kernel, padding, size):
+    plain, stem = nn.Conv2d(3, 4, kernel, 2, padding), Stem(3, 4, kernel, 2, padding)
+    stem.load_state_dict(plain.state_dict())
+    pixels = torch.randn(2, 3, *size, requires_grad=True)
+    outputs = [layer(pixels) for layer in (plain, stem)]
+    torch.testing.assert_close(*outputs)
+    torch.testing.assert_close(*(torch.autograd.grad(it.square().sum(), pixels) for it in outputs))
