@@ -9,12 +9,16 @@ from django.views.decorators.http import require_GET
 
 from backend.accounts.access import spend_sign_in_token
 
+# In the session of someone who may set a password without knowing the old one.
+BY_LINK = "signed_in_by_link"
+
 
 @require_GET
 @never_cache
 def sign_in(request: HttpRequest, token: str) -> HttpResponse:
     if user := spend_sign_in_token(token):
         auth.login(request, user)
+        request.session[BY_LINK] = True
     elif not request.user.is_authenticated:
         messages.error(
             request,

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from annotation import crowds
 from annotation.models import Crowd
+from annotation.pay.studies import check_can_delete
 from backend.campaigns import jobs
 from backend.campaigns.models import PLAN, VOCABULARY, Campaign
 from backend.datasets import removal, storage
@@ -19,34 +20,34 @@ from discovery.errors import InputError
 
 def pause(campaign: Campaign) -> None:
     """Hand out no more questions. People may still answer those they hold."""
-    with _changing(campaign):
+    with changing(campaign):
         if campaign.stage == Campaign.Stage.FINISHED:
             raise InputError(f"{campaign} is finished, so there is nothing to pause.")
         crowds.set_state(campaign.crowd, Crowd.State.PAUSED)
 
 
 def resume(campaign: Campaign) -> None:
-    with _changing(campaign):
+    with changing(campaign):
         if campaign.paused:
             crowds.set_state(campaign.crowd, Crowd.State.OPEN)
 
 
 def end_find(campaign: Campaign) -> None:
     """Go on to Explain with the answers so far."""
-    with _changing(campaign):
+    with changing(campaign):
         campaign.find_ended = True
 
 
 def finish(campaign: Campaign) -> None:
     """Ask nothing more, and report on the answers so far."""
-    with _changing(campaign):
+    with changing(campaign):
         campaign.find_ended = campaign.explain_ended = True
         crowds.set_state(campaign.crowd, Crowd.State.FINISHED)
 
 
 def extend(campaign: Campaign, *, budget: int | None, explain_budget: int | None) -> None:
     """Raise either budget to a new total. A finished campaign opens again."""
-    with _changing(campaign):
+    with changing(campaign):
         plan = campaign.plan
         if budget is not None and budget != plan.search.budget:
             if not plan.find or budget < plan.search.budget:
@@ -64,12 +65,13 @@ def extend(campaign: Campaign, *, budget: int | None, explain_budget: int | None
 
 
 def set_vocabulary(campaign: Campaign, vocabulary: Vocabulary) -> None:
-    with _changing(campaign):
+    with changing(campaign):
         campaign.stored_vocabulary = VOCABULARY.dump_python(vocabulary, mode="json")
 
 
 def delete(campaign: Campaign) -> None:
     """Remove the campaign with its participants and all their answers."""
+    check_can_delete(campaign.crowd)
     folder = campaign.folder
     with transaction.atomic():
         cancel(campaign.topic)
@@ -90,7 +92,8 @@ def lock(campaign: Campaign) -> None:
 
 
 @contextmanager
-def _changing(campaign: Campaign) -> Iterator[None]:
+def changing(campaign: Campaign) -> Iterator[None]:
+    """Saves what the block changes, and has the campaign act on it."""
     with transaction.atomic():
         lock(campaign)
         yield

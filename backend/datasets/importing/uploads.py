@@ -1,8 +1,10 @@
 """Stores files that came over the web, and starts their import."""
 
 import filecmp
+import uuid
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -10,13 +12,16 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.db import transaction
 
 from backend.datasets import storage
 from backend.datasets.importing.classifier import MODEL_SUFFIXES, checked_hub_name
-from backend.datasets.importing.request import ImportFiles, new_dataset, start_import
+from backend.datasets.importing.request import READ_UPLOADS, ImportFiles, new_dataset, start_import
 from backend.datasets.models import NAME_LENGTH, Dataset
 from backend.datasets.readers.files import open_archive, reading
 from backend.datasets.removal import discard
+from backend.jobs.models import Job, Queue
+from backend.jobs.progress import cancel
 from discovery.errors import InputError
 
 FIELDS = ("source", "predictions", "model", "labels", "embeddings", "boxes", "heatmaps", "classes")
@@ -24,38 +29,62 @@ FIELDS = ("source", "predictions", "model", "labels", "embeddings", "boxes", "he
 STEM_LENGTH, SUFFIX_LENGTH = 50, 12
 
 
-def import_uploads(
-    owner: User, name: str, uploads: Mapping[str, "File[Any] | None"], hub_model: str = ""
-) -> Dataset:
+Uploads = Mapping[str, "File[Any] | None"]
+
+
+def import_uploads(owner: User, name: str, uploads: Uploads, hub_model: str = "") -> Dataset:
     """A dataset whose import has been queued. With no name, it is named after its source.
 
     `uploads` is keyed by FIELDS. Pictures, heat maps and a model's folder each come as a ZIP.
     """
-    given = {field: upload for field in FIELDS if (upload := uploads.get(field)) is not None}
-    if "source" not in given:
+    source = uploads.get("source")
+    if source is None:
         raise InputError("Give the items: a ZIP of pictures, or a table of texts.")
-    if hub_model and "model" in given:
-        raise InputError("Give the model either as a ZIP or by its name, not both.")
-    names = {"model": checked_hub_name(hub_model)} if hub_model else {}
-    dataset = new_dataset(
-        owner, name.strip() or free_name(owner, _plain(given["source"].name).stem)
-    )
+    dataset = new_dataset(owner, name.strip() or _free_name(owner, _plain(source.name).stem))
     try:
-        for field, upload in given.items():
-            wish = f"{dataset.folder}/uploads/{field}/{_plain(upload.name)}"
-            names[field] = default_storage.save(wish, upload)
-        if "model" in given:
-            names["model"] = _unpack_model(names["model"])
-        if "labels" in given and _same(names["labels"], names["source"]):
-            names["labels"] = names["source"]
-        start_import(dataset, ImportFiles(**names, uploaded=True))
+        start_import(dataset, _stored(dataset, ImportFiles("", uploaded=True), uploads, hub_model))
     except BaseException:
         discard(dataset)
         raise
     return dataset
 
 
-def free_name(owner: User, wish: str) -> str:
+def refused_files(dataset: Dataset) -> ImportFiles | None:
+    """The uploads of an import that failed while it read them."""
+    job = Job.objects.filter(
+        topic=dataset.topic, handler=READ_UPLOADS.handler, state=Job.State.FAILED
+    ).first()
+    return ImportFiles(**job.arguments["files"]) if job and job.queue != Queue.COMMAND else None
+
+
+def replace_uploads(dataset: Dataset, uploads: Uploads, hub_model: str = "") -> None:
+    """Import again with some files replaced: a slip in a table should not cost a second upload."""
+    earlier = refused_files(dataset)
+    if earlier is None:
+        raise InputError(f"The files of {dataset.name} have been accepted, and cannot be replaced.")
+    files = _stored(dataset, earlier, uploads, hub_model)
+    with transaction.atomic():
+        cancel(dataset.topic)
+        start_import(dataset, files)
+
+
+def _stored(dataset: Dataset, earlier: ImportFiles, uploads: Uploads, hub: str) -> ImportFiles:
+    if hub and uploads.get("model") is not None:
+        raise InputError("Give the model either as a ZIP or by its name, not both.")
+    names = {"model": checked_hub_name(hub)} if hub else {}
+    # A folder for each try, so that a corrected file keeps its name in messages.
+    folder = f"{dataset.folder}/uploads/{uuid.uuid4().hex[:8]}"
+    for field in FIELDS:
+        if (upload := uploads.get(field)) is not None:
+            stored = default_storage.save(f"{folder}/{field}/{_plain(upload.name)}", upload)
+            names[field] = _unpack_model(stored) if field == "model" else stored
+    files = replace(earlier, uploaded=True, **names)
+    if files.labels and _same(files.labels, files.source):
+        return replace(files, labels=files.source)
+    return files
+
+
+def _free_name(owner: User, wish: str) -> str:
     """`wish`, with a number after it if one of the owner's datasets already has that name."""
     taken = set(owner.datasets.values_list("name", flat=True))
     stem = wish[: NAME_LENGTH - 5].strip() or "dataset"

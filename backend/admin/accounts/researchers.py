@@ -1,0 +1,92 @@
+"""The administrator's pages: adding researchers, and letting them in or shutting them out."""
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from backend.accounts.access import new_sign_in_path
+from backend.admin.listing import Listing
+from backend.admin.rendering import absolute, page, posted, researcher
+
+
+class ResearcherForm(forms.ModelForm[User]):
+    class Meta:
+        model = User
+        fields = ("username", "is_superuser", "is_active")
+        labels = {"is_superuser": "Administrator", "is_active": "May sign in"}
+        help_texts = {
+            "username": "Letters, digits and @ . + - _",
+            "is_superuser": "Sees and changes everyone's campaigns and datasets, and adds people.",
+            "is_active": "Untick to shut out the person and their API tokens. Their work stays.",
+        }
+
+
+def add(request: HttpRequest) -> HttpResponse:
+    _researchers(request)
+    form = ResearcherForm(posted(request))
+    del form.fields["is_active"]
+    if form.is_valid():
+        name, administrator = form.cleaned_data["username"], form.cleaned_data["is_superuser"]
+        user = User.objects.create_user(name, is_staff=True, is_superuser=administrator)
+        return _invitation(request, user)
+    return page(request, "accounts/researcher", "Add a researcher", form=form)
+
+
+def change(request: HttpRequest, pk: int) -> HttpResponse:
+    user = get_object_or_404(_researchers(request), pk=pk)
+    title, form = user.username, ResearcherForm(posted(request), instance=user)
+    # So that there is always an administrator left.
+    for name in ("is_superuser", "is_active"):
+        form.fields[name].disabled = user == request.user
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved.")
+        return redirect("admin:auth_user_changelist")
+    return page(request, "accounts/researcher", title, form=form, person=user)
+
+
+@require_POST
+def invite(request: HttpRequest, pk: int) -> HttpResponse:
+    return _invitation(request, get_object_or_404(_researchers(request), pk=pk))
+
+
+def _invitation(request: HttpRequest, user: User) -> HttpResponse:
+    link = absolute(request, f"{new_sign_in_path(user)}?next={reverse('admin:password_change')}")
+    return page(request, "accounts/invitation", f"A sign-in link for {user}", link=link)
+
+
+def _researchers(request: HttpRequest) -> QuerySet[User]:
+    if not researcher(request).is_superuser:
+        raise PermissionDenied("Only an administrator manages researchers.")
+    return User.objects.filter(is_staff=True)
+
+
+class ResearcherListing(Listing[User]):
+    heading = "Researchers"
+    change_list_template = "admin/accounts/list.html"
+    list_display = ("username", "role", "last_seen")
+    search_fields = ("username",)
+    ordering = ("username",)
+    pages = {
+        "add": ("add/", add),
+        "change": ("<int:pk>/", change),
+        "invite": ("<int:pk>/invite/", invite),
+    }
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return _researchers(request)
+
+    def role(self, user: User) -> str:
+        if not user.is_active:
+            return "Shut out"
+        return "Administrator" if user.is_superuser else "Researcher"
+
+    @admin.display(description="last signed in", ordering="last_login")
+    def last_seen(self, user: User) -> str:
+        return f"{user.last_login:%d %b %Y}" if user.last_login else "Never"

@@ -1,0 +1,1 @@
+"""Launching a campaign, watching it, and reading its results."""

@@ -1,0 +1,21 @@
+"""The one way in which a view gets hold of a campaign."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+
+from backend.campaigns.models import Campaign
+
+
+def readable(request: HttpRequest, pk: int) -> Campaign:
+    campaigns = Campaign.objects.visible_to(request.user)
+    return get_object_or_404(
+        campaigns.select_related("crowd", "classifier__dataset", "owner"), pk=pk
+    )
+
+
+def changeable(request: HttpRequest, pk: int) -> Campaign:
+    campaign = readable(request, pk)
+    if not campaign.is_run_by(request.user):
+        raise PermissionDenied(f"Only {campaign.owner} can change this campaign.")
+    return campaign

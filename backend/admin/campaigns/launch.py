@@ -1,0 +1,125 @@
+"""From choosing the data to a running campaign."""
+
+import math
+from dataclasses import dataclass, replace
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotation.models import Task
+from annotation.pay.costs import SECONDS_AN_ANSWER
+from backend.admin.campaigns.access import readable
+from backend.admin.campaigns.plan_form import PlanForm
+from backend.admin.datasets.views import own_dataset
+from backend.admin.rendering import page, posted, refusal_in, researcher
+from backend.campaigns import launching
+from backend.campaigns.plan import PRESETS, Plan, preset
+from backend.datasets.models import Classifier, Dataset, DatasetSet
+from backend.datasets.overview import class_counts
+from backend.recruitment.workload import Estimate, estimate_plan, planned
+from discovery.errors import InputError
+
+ABOUT_PRESETS = {
+    "default": "Finds the most errors, estimates their rate and, for pictures, explains them.",
+    "bansal-weld": "The paper's search in one class: 100 items, no error rate, no explanation.",
+    "scalpel-hs": "The paper's pipeline: no search, and 300 representatives of the whole pool.",
+}
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """What launching a settled plan would mean."""
+
+    plan: Plan
+    pool_size: int
+    tasks: list[Task]
+    cautions: list[str]
+    estimate: Estimate
+
+    @property
+    def minutes_alone(self) -> int:
+        seconds = sum(planned(self.plan, task) * SECONDS_AN_ANSWER[task] for task in self.tasks)
+        return math.ceil(seconds / 60)
+
+
+def choose_data(request: HttpRequest) -> HttpResponse:
+    datasets = _ready(request).exclude(kind=Dataset.Kind.IDS).defer("skipped").order_by("-pk")
+    if not datasets:
+        return redirect("admin:datasets_dataset_add")
+    return page(request, "campaigns/choose_data", "New campaign", datasets=datasets)
+
+
+def launch(request: HttpRequest, pk: int) -> HttpResponse:
+    """Any POST shows what its settings would mean. Only the one that says `launch` launches."""
+    dataset = own_dataset(request, pk)
+    if dataset.state != Dataset.State.READY or dataset.kind == Dataset.Kind.IDS:
+        return redirect("admin:datasets_dataset_change", pk)
+    classifier = dataset.classifiers.earliest("pk")
+    base = _base_plan(request, classifier)
+    form = PlanForm(posted(request), base, dataset, _ready(request).exclude(pk=pk))
+    outlook, refusal = None, ""
+    if form.is_valid() or not form.is_bound:
+        try:
+            plan = form.plan()
+            launching.check_allowed(plan, researcher(request))
+            outlook = _outlook(classifier, launching.settled(classifier, plan))
+        except InputError as error:
+            refusal = str(error)
+    if outlook and outlook.pool_size and "launch" in request.POST:
+        with refusal_in(form):
+            campaign = launching.launch(
+                classifier, form.plan(), owner=researcher(request), name=form.cleaned_data["name"]
+            )
+            messages.success(request, "The campaign is launched.")
+            return redirect("admin:campaigns_campaign_change", campaign.pk)
+    return page(
+        request,
+        "campaigns/launch",
+        "New campaign",
+        dataset=dataset,
+        form=form,
+        presets={name: (PRESETS[name], ABOUT_PRESETS[name]) for name in _presets(dataset)},
+        chosen=None if "like" in request.GET else request.GET.get("preset", "default"),
+        outlook=outlook,
+        refusal=refusal,
+    )
+
+
+def _ready(request: HttpRequest) -> DatasetSet:
+    return Dataset.objects.visible_to(request.user).filter(state=Dataset.State.READY)
+
+
+def _presets(dataset: Dataset) -> list[str]:
+    pictures = dataset.kind == Dataset.Kind.IMAGES
+    return [name for name in PRESETS if pictures or not preset(name, texts=True).explain]
+
+
+def _base_plan(request: HttpRequest, classifier: Classifier) -> Plan:
+    dataset, like = classifier.dataset, request.GET.get("like", "")
+    if like.isdecimal():
+        return readable(request, int(like[:18])).plan
+    name = request.GET.get("preset", "default")
+    if name not in _presets(dataset):
+        raise Http404
+    plan = preset(name, texts=dataset.kind == Dataset.Kind.TEXTS)
+    if name != "bansal-weld":
+        return plan
+    # The paper audits one class, and this is as good a first guess as any.
+    largest = max(class_counts(classifier, plan.threshold), key=lambda count: count.confident)
+    return replace(plan, critical_classes=(largest.name,))
+
+
+def _outlook(classifier: Classifier, plan: Plan) -> Outlook:
+    size, tasks = (
+        len(launching.pool_positions(classifier, plan)),
+        launching.tasks_of(classifier, plan),
+    )
+    # Nobody is paid for more questions than there are items.
+    possible = replace(
+        plan,
+        search=replace(plan.search, budget=min(plan.search.budget, size) or 1),
+        explain_budget=min(plan.explain_budget, size) or 1,
+    )
+    cautions = launching.cautions(classifier, plan)
+    return Outlook(possible, size, list(map(Task, tasks)), cautions, estimate_plan(possible, tasks))

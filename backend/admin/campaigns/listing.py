@@ -1,0 +1,77 @@
+"""The list of campaigns, and the routes below it."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import JSONField, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from backend.admin.campaigns import launch, live, results, setup
+from backend.admin.listing import Listing
+from backend.campaigns.models import Campaign, Product
+from backend.datasets.models import Dataset
+
+
+class CampaignListing(Listing[Campaign]):
+    change_list_template = "admin/campaigns/list.html"
+    list_display = ("name", "status", "data", "asked", "errors", "error_rate", "owner", "day")
+    list_select_related = ("crowd", "classifier__dataset", "owner")
+    search_fields = ("name", "classifier__dataset__name")
+    ordering = ("-pk",)
+    pages = {
+        "add": ("add/", launch.choose_data),
+        "change": ("<int:pk>/", live.overview),
+        "control": ("<int:pk>/control/", live.act),
+        "budget": ("<int:pk>/budget/", live.extend),
+        "answer": ("<int:pk>/answer/", live.answer),
+        "problems": ("<int:pk>/problems/", live.problems),
+        "report": ("<int:pk>/report/", results.report),
+        "gallery": ("<int:pk>/gallery/", results.gallery),
+        "concepts": ("<int:pk>/concepts/", results.concepts),
+        "download": ("<int:pk>/files/<str:name>", results.download),
+        "picture": ("<int:pk>/pictures/<int:position>/", results.picture),
+        "settings": ("<int:pk>/settings/", setup.settings),
+        "delete": ("<int:pk>/delete/", setup.delete),
+    }
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Campaign]:
+        summaries = Product.objects.filter(campaign=OuterRef("pk"), kind=Product.Kind.RESULTS)
+        return (
+            Campaign.objects.visible_to(request.user)
+            .defer("classifier__dataset__skipped")
+            .annotate(figures=Subquery(summaries.values("value__figures"), JSONField()))
+        )
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        has_data = Dataset.objects.visible_to(request.user).exists()
+        return super().changelist_view(request, {"has_data": has_data})
+
+    @admin.display(ordering="stage")
+    def status(self, campaign: Campaign) -> str:
+        return render_to_string("admin/campaigns/state.html", {"campaign": campaign})
+
+    @admin.display(description="dataset", ordering="classifier__dataset__name")
+    def data(self, campaign: Campaign) -> str:
+        return campaign.dataset.name
+
+    def asked(self, campaign: Campaign) -> str | None:
+        plan, asked = campaign.plan, _figure(campaign, "asked") or 0
+        return f"{asked:,} of {plan.search.budget:,}" if plan.find else None
+
+    def errors(self, campaign: Campaign) -> str:
+        return f"{_figure(campaign, 'known_errors') or 0:,}"
+
+    def error_rate(self, campaign: Campaign) -> str | None:
+        rate = _figure(campaign, "error_rate")
+        return f"{rate['estimate']:.0%} ({rate['low']:.0%}–{rate['high']:.0%})" if rate else None
+
+    @admin.display(description="launched", ordering="created_at")
+    def day(self, campaign: Campaign) -> str:
+        return f"{campaign.created_at:%d %b %Y}"
+
+
+def _figure(campaign: Campaign, name: str) -> Any:
+    return (vars(campaign)["figures"] or {}).get(name)

@@ -1,0 +1,165 @@
+"""The page on which a campaign is watched, and the controls on it."""
+
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from annotation.models import Crowd
+from annotation.pay import costs
+from backend.admin.campaigns.access import changeable, readable
+from backend.admin.rendering import (
+    absolute,
+    page,
+    posted,
+    refusal_as_message,
+    refusal_in,
+    researcher,
+)
+from backend.admin.work import work_on
+from backend.campaigns import activity, alone, control
+from backend.campaigns.models import Campaign
+from backend.campaigns.plan import Plan
+from backend.campaigns.results import results_of
+from backend.jobs.progress import retry_failed
+from backend.reports import charts
+
+Stage = Campaign.Stage
+
+ACTIONS: dict[str, tuple[Callable[[Campaign], None], str]] = {
+    "pause": (control.pause, "Paused. People may still answer the questions that they hold."),
+    "resume": (control.resume, "Resumed."),
+    "end_find": (control.end_find, "Moving on to Explain with the answers so far."),
+    "finish": (control.finish, "No more questions will be asked."),
+    "work_alone": (alone.work_alone, "From now on, one answer settles a question."),
+    "retry": (lambda campaign: retry_failed([campaign.topic]), "Trying again."),
+}
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+PROBLEMS_SHOWN = 5
+PROBLEMS_A_PAGE = 50
+
+
+class BudgetForm(forms.Form):
+    budget = forms.IntegerField(label="Items to ask about in Find")
+    explain_budget = forms.IntegerField(label="Representatives to explain")
+
+    def __init__(self, data: QueryDict | None, plan: Plan) -> None:
+        totals = {"budget": plan.search.budget, "explain_budget": plan.explain_budget}
+        super().__init__(data, initial=totals)
+        if not plan.find:
+            del self.fields["budget"]
+        if not plan.explain or plan.scope != "errors":
+            del self.fields["explain_budget"]
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = readable(request, pk)
+    plan, results = campaign.plan, results_of(campaign)
+    reported = activity.problems(campaign)
+    runs_it = campaign.is_run_by(request.user)
+    steers, tasks = runs_it and not campaign.crowd.simulated, activity.task_counts(campaign)
+    link = absolute(request, reverse("participant:enter", args=[campaign.crowd.link.token]))
+    return page(
+        request,
+        "campaigns/overview",
+        campaign.name,
+        campaign=campaign,
+        plan=plan,
+        runs_it=runs_it,
+        steers=steers,
+        asking=steers and campaign.crowd.state == Crowd.State.OPEN,
+        needs_workers=campaign.stage != Stage.FINISHED,
+        stages=_stages(campaign),
+        work=work_on(campaign.topic),
+        results=results,
+        chart=charts.progress_chart(results) if results else "",
+        tasks=tasks,
+        awaiting_others=sum(count.half_answered for count in tasks),
+        people=activity.people(campaign),
+        spending=costs.summary(campaign.crowd),
+        needs_others=alone.needs_others(plan),
+        link=link,
+        link_is_local=urlsplit(link).hostname in LOOPBACK,
+        problems=activity.with_items(campaign, list(reported[:PROBLEMS_SHOWN])),
+        problem_count=reported.count(),
+        extensible=bool(BudgetForm(None, plan).fields),
+    )
+
+
+@require_POST
+def act(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = changeable(request, pk)
+    if (name := request.POST.get("action", "")) not in ACTIONS:
+        raise Http404
+    action, outcome = ACTIONS[name]
+    with refusal_as_message(request):
+        action(campaign)
+        messages.success(request, outcome)
+    return redirect("admin:campaigns_campaign_change", pk)
+
+
+def extend(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = changeable(request, pk)
+    form = BudgetForm(posted(request), campaign.plan)
+    if form.is_valid():
+        with refusal_in(form):
+            given = form.cleaned_data
+            control.extend(
+                campaign, budget=given.get("budget"), explain_budget=given.get("explain_budget")
+            )
+            messages.success(request, "The budget is set.")
+            return redirect("admin:campaigns_campaign_change", pk)
+    results = results_of(campaign)
+    forecast = results.figures.forecast if results else None
+    return page(
+        request,
+        "campaigns/budget",
+        "Extend the budget",
+        campaign=campaign,
+        form=form,
+        forecast=forecast,
+    )
+
+
+@require_POST
+def answer(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = changeable(request, pk)
+    with refusal_as_message(request):
+        participant = alone.enrol(campaign, researcher(request), request.POST.get("task", ""))
+        return admit(request, participant)
+    return redirect("admin:campaigns_campaign_change", pk)
+
+
+def problems(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = readable(request, pk)
+    rows = Paginator(activity.problems(campaign), PROBLEMS_A_PAGE).get_page(request.GET.get("page"))
+    found = activity.with_items(campaign, list(rows))
+    return page(
+        request,
+        "campaigns/problems",
+        "Reported problems",
+        campaign=campaign,
+        rows=rows,
+        problems=found,
+    )
+
+
+def _stages(campaign: Campaign) -> dict[str, str]:
+    """Whether each stage of this campaign is "past", "current" or "ahead", by its label."""
+    plan, now = campaign.plan, Stage.values.index(campaign.stage)
+    left_out = {
+        Stage.FIND: not plan.find,
+        Stage.EXPLAIN: not plan.explain,
+        Stage.TESTING: not (plan.explain and campaign.classifier.runnable),
+    }
+    return {
+        str(stage.label): "past" if at < now else "current" if at == now else "ahead"
+        for at, stage in enumerate(Stage)
+        if at == now or not left_out.get(stage)
+    }

@@ -1,0 +1,62 @@
+"""What can still be changed once a campaign is launched, and a record of what cannot."""
+
+from functools import partial
+
+from django import forms
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+
+from backend.admin.campaigns.access import changeable, readable
+from backend.admin.campaigns.plan_form import in_words
+from backend.admin.deleting import confirm_deletion
+from backend.admin.rendering import page, posted
+from backend.campaigns import control, editing
+from backend.campaigns.models import Campaign
+from backend.datasets.models import Dataset
+
+
+class SharingForm(forms.Form):
+    name = forms.CharField(max_length=200)
+
+    def __init__(self, data: QueryDict | None, campaign: Campaign) -> None:
+        super().__init__(
+            data, initial={"name": campaign.name, "readers": campaign.shared_with.all()}
+        )
+        others = User.objects.filter(is_staff=True, is_active=True).exclude(pk=campaign.owner_id)
+        self.fields["readers"] = forms.ModelMultipleChoiceField(
+            others.order_by("username"),
+            label="Shared with",
+            required=False,
+            widget=forms.CheckboxSelectMultiple,
+            help_text="They can read and download everything, and change nothing."
+            if others.exists()
+            else "There is no other researcher yet. An administrator can add one.",
+        )
+
+
+def settings(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = (changeable if request.method == "POST" else readable)(request, pk)
+    form = SharingForm(posted(request), campaign)
+    if form.is_valid():
+        editing.rename(campaign, form.cleaned_data["name"])
+        editing.share(campaign, form.cleaned_data["readers"])
+        messages.success(request, "Saved.")
+        return redirect("admin:campaigns_campaign_settings", pk)
+    return page(
+        request,
+        "campaigns/settings",
+        "Settings",
+        campaign=campaign,
+        runs_it=campaign.is_run_by(request.user),
+        owns_data=Dataset.objects.visible_to(request.user).filter(pk=campaign.dataset.pk).exists(),
+        form=form,
+        fixed=in_words(campaign.plan),
+    )
+
+
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = changeable(request, pk)
+    remove = partial(control.delete, campaign)
+    return confirm_deletion(request, campaign, Campaign.objects.filter(pk=pk), remove)

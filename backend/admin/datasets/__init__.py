@@ -1,0 +1,1 @@
+"""Uploading datasets, and checking what was understood of them."""

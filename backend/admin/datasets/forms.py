@@ -1,0 +1,81 @@
+"""The files of an import."""
+
+from django import forms
+
+from backend.datasets.importing.uploads import FIELDS, Uploads
+from backend.datasets.models import NAME_LENGTH
+from backend.datasets.readers.rows import SUFFIXES
+
+TABLES = ",".join(sorted(SUFFIXES))
+
+
+def _file(label: str, accept: str, about: str, *, required: bool = False) -> forms.FileField:
+    widget = forms.FileInput({"accept": accept})
+    return forms.FileField(label=label, required=required, widget=widget, help_text=about)
+
+
+class UploadForm(forms.Form):
+    USUAL = ("source", "predictions", "model", "name")
+
+    source = _file(
+        "Pictures or texts",
+        f".zip,{TABLES}",
+        "A ZIP of pictures, or a table with the columns id and text. They need no labels.",
+        required=True,
+    )
+    predictions = _file(
+        "Predictions",
+        TABLES,
+        "A table of id, prediction and confidence, or of id and one probability for each class. "
+        "A picture's id is its path in the ZIP.",
+    )
+    model = _file(
+        "The model itself (optional)",
+        ".zip",
+        "A ZIP of its folder, with config.json and safetensors weights. It lets the report show "
+        "what the classifier looks at, and can stand in for the predictions.",
+    )
+    name = forms.CharField(
+        label="Name (optional)",
+        max_length=NAME_LENGTH,
+        required=False,
+        help_text="Otherwise the dataset is named after the first file.",
+    )
+    hub_model = forms.CharField(
+        label="A model on Hugging Face",
+        required=False,
+        help_text="Its name, such as microsoft/resnet-50, in place of a ZIP.",
+    )
+    labels = _file(
+        "Known labels", TABLES, "A table of id and label. Nobody is paid to label these again."
+    )
+    classes = _file(
+        "Class descriptions", TABLES, "A table of name and description, shown to participants."
+    )
+    embeddings = _file(
+        "Embeddings",
+        f".npz,{TABLES}",
+        "An .npz with ids and vectors, or a table of id and numbers. Otherwise they are computed.",
+    )
+    boxes = _file("Boxes", ".json", "Objects in COCO format. Otherwise a detector finds them.")
+    heatmaps = _file(
+        "Heat maps",
+        ".zip",
+        "A ZIP of grey pictures named as the items, for a model that cannot be uploaded.",
+    )
+
+    def usual(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name in self.USUAL]
+
+    def rare(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self.USUAL]
+
+    def uploads(self) -> Uploads:
+        return {field: self.cleaned_data[field] for field in FIELDS}
+
+
+class ReplacementForm(UploadForm):
+    name = None  # type: ignore[assignment]
+    source = _file(
+        "Pictures or texts", f".zip,{TABLES}", UploadForm.base_fields["source"].help_text
+    )

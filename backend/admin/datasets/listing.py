@@ -1,0 +1,59 @@
+"""The list of datasets, and the routes below it."""
+
+from django.contrib import admin
+from django.db.models import CharField, Count, Exists, OuterRef, QuerySet, Value
+from django.db.models.functions import Cast, Concat
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+
+from backend.admin.campaigns import launch
+from backend.admin.datasets import views
+from backend.admin.listing import Listing
+from backend.datasets.models import Dataset
+from backend.jobs.models import Job
+
+
+class DatasetListing(Listing[Dataset]):
+    change_list_template = "admin/datasets/list.html"
+    list_display = ("name", "status", "kind", "items_held", "campaign_count", "owner", "day")
+    list_select_related = ("owner",)
+    search_fields = ("name",)
+    ordering = ("-pk",)
+    pages = {
+        "add": ("add/", views.upload),
+        "change": ("<int:pk>/", views.overview),
+        "skipped": ("<int:pk>/skipped/", views.skipped),
+        "picture": ("<int:pk>/pictures/<int:position>/", views.picture),
+        "retry": ("<int:pk>/retry/", views.retry),
+        "replace": ("<int:pk>/replace/", views.replace),
+        "launch": ("<int:pk>/launch/", launch.launch),
+        "delete": ("<int:pk>/delete/", views.delete),
+    }
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
+        topic = Concat(Value("dataset:"), Cast(OuterRef("pk"), CharField()))
+        return (
+            Dataset.objects.visible_to(request.user)
+            .only("name", "state", "kind", "size", "created_at", "owner__username")
+            .annotate(
+                failed=Exists(Job.objects.filter(topic=topic, state=Job.State.FAILED)),
+                launched=Count("classifiers__campaigns"),
+            )
+        )
+
+    @admin.display(ordering="state")
+    def status(self, dataset: Dataset) -> str:
+        context = {"dataset": dataset, "failed": vars(dataset)["failed"]}
+        return render_to_string("admin/datasets/state.html", context)
+
+    @admin.display(description="items", ordering="size")
+    def items_held(self, dataset: Dataset) -> str | None:
+        return f"{dataset.size:,}" if dataset.size else None
+
+    @admin.display(description="campaigns", ordering="launched")
+    def campaign_count(self, dataset: Dataset) -> int:
+        return int(vars(dataset)["launched"])
+
+    @admin.display(description="imported", ordering="created_at")
+    def day(self, dataset: Dataset) -> str:
+        return f"{dataset.created_at:%d %b %Y}"

@@ -1,0 +1,118 @@
+"""A dataset's pages, from its upload to its deletion."""
+
+from dataclasses import asdict
+from functools import partial
+from pathlib import PurePosixPath
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from backend.admin.datasets.forms import ReplacementForm, UploadForm
+from backend.admin.deleting import confirm_deletion
+from backend.admin.rendering import page, posted, refusal_in, researcher
+from backend.admin.work import work_on
+from backend.campaigns import control
+from backend.campaigns.models import Campaign, CampaignSet
+from backend.campaigns.plan import Plan
+from backend.datasets.importing import uploads
+from backend.datasets.models import Dataset
+from backend.datasets.overview import overview_of
+from backend.jobs.progress import retry_failed
+from backend.reports import charts, pictures
+
+SKIPPED_SHOWN = 5
+SKIPPED_A_PAGE = 200
+
+
+def own_dataset(request: HttpRequest, pk: int) -> Dataset:
+    return get_object_or_404(Dataset.objects.visible_to(request.user), pk=pk)
+
+
+def upload(request: HttpRequest) -> HttpResponse:
+    form = UploadForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with refusal_in(form):
+            name, hub_model = form.cleaned_data["name"], form.cleaned_data["hub_model"]
+            dataset = uploads.import_uploads(researcher(request), name, form.uploads(), hub_model)
+            return redirect("admin:datasets_dataset_change", dataset.pk)
+    return page(request, "datasets/upload", "Upload data", form=form)
+
+
+def replace(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = own_dataset(request, pk)
+    form = ReplacementForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        with refusal_in(form):
+            uploads.replace_uploads(dataset, form.uploads(), form.cleaned_data["hub_model"])
+            return redirect("admin:datasets_dataset_change", pk)
+    return _importing(request, dataset, form)
+
+
+def overview(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = own_dataset(request, pk)
+    if dataset.state != Dataset.State.READY:
+        return _importing(request, dataset, ReplacementForm())
+    classifier, threshold = dataset.classifiers.earliest("pk"), Plan().threshold
+    understood = overview_of(classifier, threshold)
+    return page(
+        request,
+        "datasets/overview",
+        dataset.name,
+        dataset=dataset,
+        classifier=classifier,
+        threshold=threshold,
+        understood=understood,
+        most_predicted=max(count.predicted for count in understood.classes),
+        histogram=charts.histogram(understood.confidences, threshold),
+        skipped=list(dataset.skipped.items())[:SKIPPED_SHOWN],
+        campaigns=_campaigns(dataset).visible_to(request.user).select_related("crowd"),
+    )
+
+
+def skipped(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = own_dataset(request, pk)
+    rows = Paginator(list(dataset.skipped.items()), SKIPPED_A_PAGE).get_page(
+        request.GET.get("page")
+    )
+    return page(request, "datasets/skipped", "Skipped files", dataset=dataset, rows=rows)
+
+
+def picture(request: HttpRequest, pk: int, position: int) -> HttpResponse:
+    dataset = own_dataset(request, pk)
+    if dataset.kind != Dataset.Kind.IMAGES:
+        raise Http404
+    item = get_object_or_404(dataset.items, position=position)
+    return HttpResponse(pictures.thumbnail(dataset, item), pictures.CONTENT_TYPE)
+
+
+@require_POST
+def retry(request: HttpRequest, pk: int) -> HttpResponse:
+    retry_failed([own_dataset(request, pk).topic])
+    return redirect("admin:datasets_dataset_change", pk)
+
+
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = own_dataset(request, pk)
+    remove = partial(control.delete_dataset, dataset)
+    return confirm_deletion(request, dataset, _campaigns(dataset), remove)
+
+
+def _campaigns(dataset: Dataset) -> CampaignSet:
+    return Campaign.objects.filter(classifier__dataset=dataset).order_by("-pk")
+
+
+def _importing(request: HttpRequest, dataset: Dataset, form: ReplacementForm) -> HttpResponse:
+    refused = uploads.refused_files(dataset)
+    for field, stored in asdict(refused).items() if refused else ():
+        if stored and field in form.fields:
+            form.fields[field].help_text = f"Now {PurePosixPath(stored).name}."
+    return page(
+        request,
+        "datasets/importing",
+        dataset.name,
+        dataset=dataset,
+        work=work_on(dataset.topic),
+        form=form if refused or form.is_bound else None,
+    )

@@ -1,0 +1,69 @@
+"""The admin site. It serves only the pages listed here, none of Django's generic ones."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LogoutView
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import URLPattern, URLResolver, include, path
+
+from backend.admin.accounts import own
+from backend.admin.accounts.researchers import ResearcherListing
+from backend.admin.campaigns.listing import CampaignListing
+from backend.admin.datasets.listing import DatasetListing
+from backend.admin.rendering import page
+from backend.campaigns.models import Campaign
+from backend.datasets.models import Dataset
+
+NOT_FOUND = "There is no such page, or it has not been shared with you."
+
+
+class Site(admin.AdminSite):
+    site_title = site_header = "Blindspotter"
+
+    def __init__(self, name: str = "admin") -> None:
+        super().__init__(name)
+        self.register(Campaign, CampaignListing)
+        self.register(Dataset, DatasetListing)
+        self.register(User, ResearcherListing)
+
+    def get_urls(self) -> list[URLResolver | URLPattern]:
+        guarded = self.admin_view
+        campaigns, datasets, researchers = map(self.get_model_admin, (Campaign, Dataset, User))
+        return [
+            path("", guarded(campaigns.changelist_view), name="index"),
+            path("login/", self.login, name="login"),
+            path("logout/", guarded(LogoutView.as_view(next_page="admin:login")), name="logout"),
+            path("account/", guarded(own.account), name="account"),
+            path("account/password/", guarded(own.password), name="password_change"),
+            path("account/tokens/<int:pk>/revoke/", guarded(own.revoke), name="revoke_token"),
+            path("campaigns/campaign/", include(campaigns.urls)),
+            path("datasets/dataset/", include(datasets.urls)),
+            path("researchers/", include(researchers.urls)),
+        ]
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """The header links to each section, so there is no index of apps."""
+        return []
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def explained(request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+            try:
+                return view(request, *args, **kwargs)
+            except Http404:
+                return _refusal(request, 404, "Not found", NOT_FOUND)
+            except PermissionDenied as error:
+                return _refusal(request, 403, "Not allowed", str(error))
+
+        return super().admin_view(explained, cacheable)
+
+
+def _refusal(request: HttpRequest, status: int, title: str, cause: str) -> HttpResponse:
+    response = page(request, "refusal", title, cause=cause)
+    response.status_code = status
+    return response

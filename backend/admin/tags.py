@@ -1,0 +1,47 @@
+"""What the admin's templates load as `admin_parts`."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django import template
+from django.http import HttpRequest
+from django.urls import reverse
+
+from backend.campaigns.models import Campaign
+
+register = template.Library()
+
+
+@dataclass(frozen=True)
+class Tab:
+    label: str
+    url: str
+    current: bool
+
+
+@register.simple_tag
+def campaign_tabs(request: HttpRequest, campaign: Campaign) -> list[Tab]:
+    runs_it, live = campaign.is_run_by(request.user), not campaign.crowd.simulated
+    offered = [
+        ("Overview", "admin:campaigns_campaign_change", True),
+        ("Report", "admin:campaigns_campaign_report", True),
+        ("Gallery", "admin:campaigns_campaign_gallery", True),
+        ("Concepts", "admin:campaigns_campaign_concepts", campaign.plan.explain),
+        ("Recruit", "recruitment:recruit", runs_it and live),
+        ("Quality", "recruitment:quality", runs_it),
+        ("Verdicts", "recruitment:verdicts", runs_it),
+        ("Wording", "admin:campaigns_campaign_wording", runs_it and live),
+        ("Settings", "admin:campaigns_campaign_settings", True),
+    ]
+    urls = {label: reverse(name, args=[campaign.pk]) for label, name, shown in offered if shown}
+    # Every tab lies below the overview, and a tab's own pages below that tab.
+    here = max(filter(request.path.startswith, urls.values()), key=len, default="")
+    return [Tab(label, url, url == here) for label, url in urls.items()]
+
+
+@register.filter
+def roughly(span: timedelta) -> str:
+    minutes = round(span.total_seconds() / 60)
+    if minutes < 1:
+        return "under a minute"
+    return f"about {minutes} min" if minutes < 90 else f"about {minutes / 60:.1f} h"

@@ -1,0 +1,94 @@
+"""What a campaign's participants are doing, read live rather than from the last results."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Count, Q, QuerySet
+from django.utils import timezone
+
+from annotation.crowds import ACTIVE_FOR
+from annotation.models import Answer, Ending, Problem, Question, Step, Task
+from backend.campaigns.models import Campaign
+from backend.datasets.models import Item
+
+
+@dataclass(frozen=True)
+class TaskCount:
+    task: Task
+    posed: int
+    settled: int
+    # Those that have an answer and want another, which must come from someone else.
+    half_answered: int
+
+    @property
+    def open(self) -> int:
+        return self.posed - self.settled
+
+
+@dataclass(frozen=True)
+class People:
+    entered: int
+    active: int
+    completed: int
+
+
+@dataclass(frozen=True)
+class ReportedProblem:
+    item: Item
+    task: Task
+    participant: str
+    text: str
+    reported_at: datetime
+
+
+def task_counts(campaign: Campaign) -> list[TaskCount]:
+    rows = (
+        campaign.crowd.questions.filter(purpose=Question.Purpose.VERDICT)
+        .values_list("task")
+        .annotate(
+            posed=Count("pk"),
+            done=Count("pk", filter=Q(settled=True)),
+            begun=Count("pk", filter=Q(settled=False, answer_count__gt=0)),
+        )
+    )
+    counts = {task: numbers for task, *numbers in rows}
+    return [TaskCount(Task(task), *counts.get(task, (0, 0, 0))) for task in campaign.crowd.tasks]
+
+
+def people(campaign: Campaign) -> People:
+    lately = Q(active_at__gte=timezone.now() - ACTIVE_FOR) & ~Q(step=Step.DONE)
+    return People(
+        **campaign.crowd.participants.aggregate(
+            entered=Count("pk"),
+            active=Count("pk", filter=lately),
+            completed=Count("pk", filter=Q(ending=Ending.COMPLETED)),
+        )
+    )
+
+
+def problems(campaign: Campaign) -> QuerySet[Problem]:
+    """Newest first. An attention check is about no item, and is left out."""
+    found = Problem.objects.filter(participant__crowd=campaign.pk)
+    found = found.exclude(question__purpose=Question.Purpose.ATTENTION)
+    return found.select_related("question", "participant").order_by("-pk")
+
+
+def with_items(campaign: Campaign, reported: list[Problem]) -> list[ReportedProblem]:
+    positions = [problem.question.subject for problem in reported]
+    items = {item.position: item for item in campaign.dataset.items.filter(position__in=positions)}
+    return [
+        ReportedProblem(
+            items[problem.question.subject],
+            Task(problem.question.task),
+            problem.participant.pseudonym,
+            problem.text,
+            problem.reported_at,
+        )
+        for problem in reported
+    ]
+
+
+def answers_of_people(campaigns: QuerySet[Campaign]) -> int:
+    """The answers that deleting these campaigns would lose for good."""
+    live = campaigns.filter(crowd__simulated=False).values("pk")
+    return Answer.objects.filter(participant__crowd__in=live).count()

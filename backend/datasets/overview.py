@@ -1,0 +1,75 @@
+"""What an import understood, for the researcher to check before paying for answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from backend.datasets.contents import items_at
+from backend.datasets.models import Classifier, Item
+from backend.datasets.storage import load_array
+from discovery.arrays import Floats
+
+SAMPLE_SIZE = 12
+
+
+@dataclass(frozen=True)
+class ClassCount:
+    name: str
+    description: str
+    predicted: int
+    confident: int
+
+
+@dataclass(frozen=True)
+class Predicted:
+    """`prediction` is empty for an item that has none."""
+
+    item: Item
+    prediction: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Overview:
+    # Of the items that have a prediction.
+    confidences: Floats
+    confident: int
+    labelled: int
+    classes: list[ClassCount]
+    sample: list[Predicted]
+
+
+def overview_of(classifier: Classifier, threshold: float) -> Overview:
+    dataset = classifier.dataset
+    predicted, confidence = load_array(classifier.predicted), load_array(classifier.confidence)
+    # Spread over the whole dataset, since files are often sorted by class.
+    positions = np.linspace(0, dataset.size - 1, min(SAMPLE_SIZE, dataset.size)).astype(int)
+    classes = class_counts(classifier, threshold)
+    return Overview(
+        confidences=confidence[predicted >= 0],
+        confident=sum(count.confident for count in classes),
+        labelled=dataset.items.exclude(label="").count(),
+        classes=classes,
+        sample=[
+            Predicted(item, dataset.classes[at] if at >= 0 else "", float(value))
+            for item, at, value in zip(
+                items_at(dataset, positions),
+                predicted[positions],
+                confidence[positions],
+                strict=True,
+            )
+        ],
+    )
+
+
+def class_counts(classifier: Classifier, threshold: float) -> list[ClassCount]:
+    dataset = classifier.dataset
+    predicted, confidence = load_array(classifier.predicted), load_array(classifier.confidence)
+    every, confident = (
+        np.bincount(predicted[(predicted >= 0) & among], minlength=len(dataset.classes)).tolist()
+        for among in (True, confidence > threshold)
+    )
+    return [
+        ClassCount(name, dataset.descriptions.get(name, ""), every[at], confident[at])
+        for at, name in enumerate(dataset.classes)
+    ]

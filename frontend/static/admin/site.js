@@ -1,0 +1,41 @@
+// Small conveniences for the admin's pages, each switched on by a data attribute.
+
+import { keepFresh, followPlan } from "./refresh.js";
+import { enhanceUpload } from "./upload.js";
+
+document.addEventListener("click", async (event) => {
+  const button = /** @type {Element} */ (event.target).closest("button");
+  if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
+  if (!button?.dataset.copy) return;
+  const field = /** @type {HTMLInputElement} */ (document.getElementById(button.dataset.copy));
+  field.select();
+  // There is no clipboard over plain HTTP, and the selection is then the best on offer.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(field.value);
+  button.textContent = "Copied";
+});
+
+// A double click must not launch two campaigns. A disabled button would drop its name and value.
+document.addEventListener(
+  "submit",
+  (event) => {
+    const form = /** @type {HTMLFormElement} */ (event.target);
+    if (form.ariaBusy) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (form.method === "post" && !form.target) {
+      form.ariaBusy = "true";
+    }
+  },
+  true,
+);
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.ariaBusy = null;
+});
+
+for (const form of document.forms) {
+  if ("filter" in form.dataset) form.addEventListener("change", () => form.requestSubmit());
+  if ("outlook" in form.dataset) followPlan(form);
+  if ("upload" in form.dataset) enhanceUpload(form);
+}
+if (document.querySelector("[data-live]")) keepFresh();
