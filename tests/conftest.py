@@ -6,6 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from backend.simulation.demo.sample import write_sample
 from benchmarks.harness import DATA
 
 
@@ -24,6 +25,12 @@ def _own_files(settings, tmp_path_factory):
 def shared_data():
     need(DATA.is_dir(), f"the public data sets in {DATA} (set BLINDSPOTTER_DATA)")
     return DATA
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """The files of 150 drawn rooms, with made-up predictions and heat maps. Do not change them."""
+    return write_sample(tmp_path_factory.mktemp("sample"), size=150)
 
 
 @pytest.fixture(scope="session")

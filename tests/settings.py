@@ -5,6 +5,8 @@ import tempfile
 
 _home = tempfile.TemporaryDirectory(prefix="blindspotter-tests-")
 os.environ["BLINDSPOTTER_HOME"] = _home.name
+# No test may reach the real Prolific.
+os.environ.pop("BLINDSPOTTER_PROLIFIC_TOKEN", None)
 # Playwright runs an event loop in the test's thread, which Django takes for async code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
 

@@ -3,9 +3,9 @@ any moment and any number of times."""
 
 from datetime import timedelta
 
-from annotation import crowds
+from annotation import crowds, quality
 from annotation.models import Crowd, Task
-from backend.campaigns import control, jobs
+from backend.campaigns import control, jobs, oracle
 from backend.campaigns.explain import posing, testing
 from backend.campaigns.find import queue
 from backend.campaigns.models import Campaign
@@ -23,7 +23,10 @@ def advance(claim: Claim, *, campaign: int) -> None:
     )
     if found is None or not is_prepared(found):
         return
+    quality.refit(found.crowd)
     state = State(found)
+    if found.stage == Campaign.Stage.PREPARING:
+        oracle.offer_gold(state)
     ranking = queue.rank(state)
     with claim.finishing():
         control.lock(found)

@@ -5,7 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from annotation import checks
 from annotation.content import Content
+from annotation.questions import Posed
 from backend.campaigns.state import State
 from backend.datasets.contents import items_at
 from backend.datasets.models import Dataset, Item
@@ -26,6 +28,16 @@ def contents(state: State, positions: Sequence[int]) -> list[Content]:
         replace(plain_content(dataset, item), shortlist=_shortlist(state, item.position))
         for item in items_at(dataset, positions)
     ]
+
+
+def offer_gold(state: State) -> None:
+    """Before any answer, what is known is what was imported: participants are tested on that."""
+    labels = state.knowledge.labels
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))[: checks.MOST_GOLD]
+    positions = state.positions[rows].tolist()
+    gold = zip(positions, contents(state, positions), labels[rows], strict=True)
+    posed = [Posed(at, content, expected=state.classes[label]) for at, content, label in gold]
+    checks.add_gold(state.campaign.crowd, posed)
 
 
 def _shortlist(state: State, position: int) -> tuple[str, ...]:

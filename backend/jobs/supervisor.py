@@ -89,10 +89,13 @@ def serve(host: str, port: int, on_ready: Callable[[], None]) -> None:
         *(Child("worker", queue) for queue in WORKER_QUEUES),
     ]
     try:
-        ready = False
+        while not _listening(host, port):
+            if stopping.wait(0.1):
+                return
+            if children[0].process.poll() is not None:
+                raise InputError("The web server could not start; its message is above.")
+        on_ready()
         while not stopping.wait(SWEEP_SECONDS):
-            if not ready and (ready := _listening(host, port)):
-                on_ready()
             for child in children:
                 child.revive()
             sweep()

@@ -1,9 +1,15 @@
 """Builds datasets and campaigns from the demo's scenes, with no model."""
 
+import csv
 from dataclasses import replace
+from pathlib import Path
 
+from annotation import answers, entry, leases
+from annotation.models import Task
 from backend.accounts.access import researcher
-from backend.campaigns import launching
+from backend.campaigns.results import results_of
+from backend.datasets.contents import column
+from backend.campaigns import jobs, launching
 from backend.campaigns.plan import NO_OPINION, Plan
 from backend.datasets.importing.request import ImportFiles, new_dataset, start_import
 from backend.jobs.progress import wait_for
@@ -53,3 +59,34 @@ def simulated(dataset, sample, plan=None, **crowd):
     campaign = rehearsal.launch(classifier, plan, truth, settings, owner=dataset.owner)
     rehearsal.rehearse(campaign, truth, settings)
     return campaign
+
+
+def table(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def truth_by_position(dataset, sample):
+    labels = {row["id"]: row["label"] for row in table(sample.truth)}
+    return [labels[key] for key in column(dataset, "key")]
+
+
+def answer_oracle(campaign, labels, count=None, name="someone"):
+    """One person answers `count` oracle questions, or all they are given. Returns the positions."""
+    person, answered = entry.enrol(campaign.crowd, Task.ORACLE, source="api", name=name), []
+    while len(answered) != count and (slots := leases.lease(person, 1).slots):
+        question = slots[0].question
+        label = labels[question.subject]
+        answers.submit(
+            person, question.token, label if isinstance(label, dict) else {"label": label}
+        )
+        answered.append(question.subject)
+        wait_for([campaign.topic])
+    campaign.refresh_from_db()
+    return answered
+
+
+def fresh_results(campaign):
+    jobs.soon(jobs.SUMMARISE, campaign.pk)
+    wait_for([campaign.topic])
+    return results_of(campaign)

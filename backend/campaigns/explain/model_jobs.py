@@ -39,7 +39,11 @@ def depict(claim: Claim, *, campaign: int, positions: list[int]) -> None:
     state = State(Campaign.objects.get(pk=campaign))
     found, names = state.campaign, state.plan.extra_names
     items, prior = items_at(found.dataset, positions), prior_for(found)
-    models = {"detector": settings.DETECTOR, "namer": settings.REGION_NAMER}
+    models = {
+        "detector": settings.DETECTOR,
+        "namer": settings.REGION_NAMER,
+        "describer": settings.DESCRIBER,
+    }
     computation = Computation.of("scene graph", models, names, PRIOR.dump_json(prior).decode())
 
     def extract(images: list[bytes]) -> list[SceneGraph]:
@@ -84,7 +88,9 @@ def represent(claim: Claim, state: State, rows: Ints) -> Floats | None:
     for start in range(0, len(items), AT_ONCE):
         claim.report(start, len(items))
         part = slice(start, start + AT_ONCE)
-        features += node_features(images_of(dataset, items[part]), graphs[part])
+        features += node_features(
+            images_of(dataset, items[part]), graphs[part], settings.REGION_FEATURES
+        )
     return graph_vectors(graphs, features, seed=state.plan.search.seed)
 
 

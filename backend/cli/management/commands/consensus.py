@@ -33,7 +33,9 @@ class Command(ProductCommand):
         tasks, labels = read.task[kept], read.label[kept]
         fit = dawid_skene(tasks, read.worker[kept], labels, classes=len(read.labels))
 
-        settled = zip(read.tasks, fit.labels.tolist(), fit.confidence.round(4).tolist(), strict=True)
+        settled = zip(
+            read.tasks, fit.labels.tolist(), fit.confidence.round(4).tolist(), strict=True
+        )
         rows = (
             {"task": task, "label": read.labels[label], "confidence": confidence}
             for task, label, confidence in settled

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.db import connections
+from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
@@ -23,8 +24,8 @@ class Command(ProductCommand):
         follow_supervisor()
         # The server forks, and a connection must not cross a fork.
         connections.close_all()
-        Granian(
-            "backend.wsgi:application",
+        server = Granian(
+            "backend.wsgi.application",
             address=host,
             port=port,
             interface=Interfaces.WSGI,
@@ -34,4 +35,6 @@ class Command(ProductCommand):
             backpressure=4096,
             respawn_failed_workers=True,
             log_level=LogLevels.error,
-        ).serve()
+        )
+        # Granian's own loader would look for `backend` in the current folder first.
+        server.serve(target_loader=import_string)

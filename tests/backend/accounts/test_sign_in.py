@@ -1,0 +1,48 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth import get_user
+from django.test import Client
+from django.utils import timezone
+
+from backend.accounts import access
+from backend.accounts.models import ApiToken, SignInLink
+
+pytestmark = pytest.mark.django_db
+
+
+def signs_in(path):
+    client = Client()
+    client.get(path)
+    return get_user(client).is_authenticated
+
+
+def test_sign_in_link_works_once():
+    path = access.new_sign_in_path(access.researcher())
+    assert not access.anyone_has_signed_in()
+    assert [signs_in(path), signs_in(path)] == [True, False]
+    assert access.anyone_has_signed_in()
+
+
+def test_sign_in_link_expires():
+    path = access.new_sign_in_path(access.researcher())
+    SignInLink.objects.update(created_at=timezone.now() - timedelta(days=2))
+    assert not signs_in(path)
+
+
+@pytest.mark.parametrize("target", ["https://example.org/", "//example.org/", "/\\example.org"])
+def test_sign_in_link_never_leads_to_another_site(client, target):
+    response = client.get(access.new_sign_in_path(access.researcher()), {"next": target})
+    assert response.url == "/admin/"
+
+
+def test_first_account_has_no_password_to_guess():
+    assert not access.researcher().has_usable_password()
+
+
+def test_api_token_is_not_stored_and_ends_with_its_row():
+    token = access.new_api_token(access.researcher(), "scripts")
+    assert token not in str(list(ApiToken.objects.values()))
+    assert access.api_token_holder(token) == access.researcher()
+    ApiToken.objects.all().delete()
+    assert access.api_token_holder(token) is None

@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import pytest
+
+from annotation import questions
+from annotation.models import Task
+from backend.campaigns import control, launching
+from backend.campaigns.plan import preset
+from backend.campaigns.results import results_of
+from backend.jobs.progress import wait_for
+from discovery.characterize.names import Vocabulary
+from tests.backend.helpers import (
+    answer_oracle,
+    fresh_results,
+    imported,
+    launched,
+    simulated,
+    small_plan,
+    truth_by_position,
+)
+
+pytestmark = pytest.mark.django_db
+
+
+def causes(results):
+    return [
+        (s.cause.sign.value, str(s.cause.concept), s.cause.class_name) for s in results.blind_spots
+    ]
+
+
+def shown(campaign, task):
+    return {q.subject: q.content for q in questions.posed_in(campaign.crowd, task)}
+
+
+def test_explain_names_the_planted_concept_from_the_confirmed_errors(dataset, sample):
+    results = results_of(simulated(dataset, sample))
+    assert causes(results)[0] == ("spurious", "plant", "living room")
+    assert len(results.examples) == 8
+    assert all(results.is_error(example.row) for example in results.examples)
+    assert set(results.blind_spot_ids[~results.flagged].tolist()) == {0}
+
+
+def test_concept_questions_show_the_true_class_and_only_really_knows_has_the_heat_map(sample):
+    dataset = imported(sample, labels=sample.truth)
+    truth, campaign = truth_by_position(dataset, sample), launched(dataset)
+    should, really = shown(campaign, Task.SHOULD_KNOW), shown(campaign, Task.REALLY_KNOWS)
+    assert should.keys() == really.keys() and len(should) == 8
+    for position, content in should.items():
+        assert content.shown_class == really[position].shown_class == truth[position]
+        assert content.graph.objects and not content.heat_map
+        assert really[position].heat_map and really[position].boxes
+
+
+def test_explain_alone_first_asks_the_oracle_about_each_representative(dataset, sample):
+    campaign = launched(dataset, small_plan(find=False, explain_budget=25, oracle_answers=1))
+    assert shown(campaign, Task.SHOULD_KNOW) == {}
+    assert len(answer_oracle(campaign, truth_by_position(dataset, sample))) == 25
+    figures = fresh_results(campaign).figures
+    assert 0 < figures.known_errors == len(shown(campaign, Task.SHOULD_KNOW)) < 25
+    assert (figures.asked, figures.error_rate) == (0, None)
+
+
+def test_error_with_no_true_class_gets_really_knows_alone(dataset):
+    campaign = launched(dataset, small_plan(3, oracle_answers=1))
+    answer_oracle(campaign, [{"other": "none"}] * dataset.size)
+    results = fresh_results(campaign)
+    predicted = {
+        results.positions[row]: results.classes[results.predicted[row]]
+        for row in results.asked_rows
+    }
+    really = shown(campaign, Task.REALLY_KNOWS)
+    assert {position: content.shown_class for position, content in really.items()} == predicted
+    assert shown(campaign, Task.SHOULD_KNOW) == {}
+
+
+def test_without_a_model_or_heat_maps_the_researcher_is_told_and_should_know_still_runs(sample):
+    dataset = imported(sample, heatmaps="")
+    classifier = dataset.classifiers.get()
+    [caution] = launching.cautions(classifier, launching.settled(classifier, small_plan()))
+    assert "REALLY-KNOWS cannot run" in caution
+    results = results_of(simulated(dataset, sample))
+    assert results.blind_spots
+    assert not any(spot.evidence.from_attention for spot in results.blind_spots)
+
+
+def test_merged_concepts_are_reported_under_the_new_name(dataset, sample):
+    campaign = simulated(dataset, sample)
+    control.set_vocabulary(campaign, Vocabulary(merges={"plant": "greenery"}))
+    wait_for([campaign.topic])
+    assert causes(results_of(campaign))[0] == ("spurious", "greenery", "living room")
+
+
+def test_researcher_can_finish_with_the_answers_so_far(dataset, sample):
+    campaign = launched(dataset)
+    answer_oracle(campaign, truth_by_position(dataset, sample), 6)
+    control.finish(campaign)
+    wait_for([campaign.topic])
+    campaign.refresh_from_db()
+    figures = results_of(campaign).figures
+    assert (campaign.stage, figures.asked, figures.provisional) == ("finished", 6, False)
+
+
+def test_scalpel_hs_preset_flags_whole_partitions(dataset, sample):
+    plan = replace(preset("scalpel-hs", texts=False), explain_budget=20)
+    campaign = simulated(dataset, sample, plan)
+    results = results_of(campaign)
+    assert campaign.representatives.count() == results.figures.labelled == 20
+    assert set(results.error_probability.tolist()) == {0, 1}
+    assert results.figures.flagged > results.figures.known_errors > 0
