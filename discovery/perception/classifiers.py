@@ -4,7 +4,6 @@ These are computed in float32. In bfloat16, one prediction in sixty changed on a
 an audit would blame the classifier for errors that it never makes.
 """
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -18,10 +17,11 @@ from scipy.special import softmax
 from torch import Tensor, nn
 
 from discovery.arrays import Floats
+from discovery.classes import class_key
 from discovery.errors import InputError
 from discovery.perception.architectures import is_transformers, named_network
 from discovery.perception.batching import Item
-from discovery.perception.loading import kept, model_folder, pretrained, read_config
+from discovery.perception.loading import blaming, kept, model_folder, pretrained, read_config
 from discovery.perception.networks import ImageNetwork, TextNetwork
 from discovery.perception.preprocessing import Preprocessing, image_processor
 from discovery.perception.scripts import SCRIPT, PlainFunction, run_script
@@ -53,17 +53,19 @@ class Classifier:
     def on_pictures(self, items: Sequence[Item], draw: Callable[[Item], Image.Image]) -> Floats:
         if isinstance(self.runner, TextNetwork):
             raise InputError(f"The model {self.model} classifies texts, but the items are images.")
-        if isinstance(self.runner, PlainFunction):
-            return self.runner.run_prepared(items, draw)
-        transform = self.runner.preprocessing.transform
-        return self._softmax(self.runner.run_prepared(items, lambda item: transform(draw(item))))
+        with blaming(self.model, "failed on a batch of items"):
+            if isinstance(self.runner, PlainFunction):
+                return self.runner.run_prepared(items, draw)
+            transform = self.runner.preprocessing.transform
+            return self._softmax(self.runner.run_prepared(items, lambda it: transform(draw(it))))
 
     def on_texts(self, texts: Sequence[str]) -> Floats:
         if isinstance(self.runner, ImageNetwork):
             raise InputError(f"The model {self.model} classifies images, but the items are texts.")
-        if isinstance(self.runner, PlainFunction):
-            return self.runner.run_prepared(texts, str)
-        return self._softmax(self.runner.run(texts))
+        with blaming(self.model, "failed on a batch of items"):
+            if isinstance(self.runner, PlainFunction):
+                return self.runner.run_prepared(texts, str)
+            return self._softmax(self.runner.run(texts))
 
     def classes(self, count: int, supplied: Sequence[str]) -> tuple[str, ...]:
         """Names for `count` outputs.
@@ -87,11 +89,6 @@ class Classifier:
         if not np.isfinite(logits).all():
             raise InputError(f"The model {self.model} gives NaN or infinity. Check its weights.")
         return np.asarray(softmax(logits.astype(np.float64), axis=1))
-
-
-def class_key(name: str) -> str:
-    """The same for "living_room", "Living-Room" and "living room"."""
-    return re.sub(r"(?<=\w)[\s_-]+", " ", name.strip()).casefold()
 
 
 def classify(
@@ -147,11 +144,16 @@ def _from_script(model: str, built: Any) -> Classifier:
         return Classifier(model, PlainFunction(model, built), names)
     transform = getattr(built, "transform", None)
     preprocessing = Preprocessing(transform) if transform else Preprocessing.of_timm(built)
-    with torch.no_grad():
-        output = _output(built.cpu().float().eval(), preprocessing.example)
-    ends_in_softmax = bool(output.min() >= 0 and (output.sum() - 1).abs() < 1e-4)
-    read = _log_probabilities if ends_in_softmax else _logits
+    read = _log_probabilities if _gives_probabilities(built, preprocessing.example) else _logits
     return Classifier(model, ImageNetwork(built, preprocessing, read, exact=True), names)
+
+
+def _gives_probabilities(network: nn.Module, example: Tensor) -> bool:
+    """Logits would leave the range from 0 to 1 for one of some wild inputs."""
+    with torch.no_grad():
+        output = _output(network.cpu().float().eval(), torch.cat([example * k for k in (1, 9, -9)]))
+    adds_up = output.shape[1] == 1 or torch.allclose(output.sum(1), torch.ones(1), atol=1e-4)
+    return adds_up and bool(output.min() >= 0 and output.max() <= 1)
 
 
 def _from_transformers(model: str) -> Classifier:
@@ -181,7 +183,10 @@ def _logits(network: nn.Module, pixels: Tensor) -> Tensor:
 
 
 def _log_probabilities(network: nn.Module, pixels: Tensor) -> Tensor:
-    return _output(network, pixels).float().clamp_min(1e-30).log()
+    chances = _output(network, pixels).float()
+    if chances.shape[1] == 1:
+        chances = torch.cat([1 - chances, chances], dim=1)
+    return chances.clamp_min(1e-30).log()
 
 
 def _paired(logits: Tensor) -> Tensor:

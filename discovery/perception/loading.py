@@ -28,16 +28,16 @@ def kept(load: Callable[[str], Loaded]) -> Callable[[str], Loaded]:
 
     @wraps(load)
     def remembered(model: str) -> Loaded:
-        return cast(Loaded, _load_once(load, model, _last_changes(model)))
+        # Tensors made in inference mode could never take part in a saliency gradient.
+        with blaming(model, "could not be loaded"), torch.inference_mode(False):
+            return cast(Loaded, _load_once(load, model, _last_changes(model)))
 
     return remembered
 
 
 @lru_cache(MODELS_KEPT)
 def _load_once(load: Callable[[str], object], model: str, _changes: tuple[int, ...]) -> object:
-    # Tensors made in inference mode could never take part in a saliency gradient.
-    with blaming(model, "could not be loaded"), torch.inference_mode(False):
-        return load(model)
+    return load(model)
 
 
 def _last_changes(model: str) -> tuple[int, ...]:
@@ -102,6 +102,8 @@ def pretrained(kind: Any, model: str, purpose: str) -> Any:
         dtype=torch.float32,
         use_safetensors=True,
         trust_remote_code=False,
+        # A config may otherwise name an attention kernel to fetch and run.
+        attn_implementation=None,
         output_loading_info=True,
     )
     # Checkpoints often leave out a pooler that they never trained, and nothing here needs one.

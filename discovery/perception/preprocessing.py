@@ -18,6 +18,8 @@ from discovery.scenes import Box
 # A JPEG decoded at twice the input's size and then shrunk is all but the same as a full decode.
 DECODE_MARGIN = 2
 EXAMPLE_SIDE = 256
+# Enlarging a thinner strip until its short side fits would take gigabytes, so it is squeezed.
+MOST_ELONGATED = 50
 
 
 def image_processor(model: str) -> Any:
@@ -49,7 +51,11 @@ class Preprocessing:
         return self.transform(Image.fromarray(noise).resize((EXAMPLE_SIDE, EXAMPLE_SIDE)))[None]
 
     def picture(self, image: bytes) -> Image.Image:
-        return decode(image, at_least=DECODE_MARGIN * max(self.example.shape[2:]))
+        picture = decode(image, at_least=DECODE_MARGIN * max(self.example.shape[2:]))
+        longest = MOST_ELONGATED * min(picture.size)
+        if max(picture.size) <= longest:
+            return picture
+        return picture.resize((min(picture.width, longest), min(picture.height, longest)))
 
     def pixels(self, image: bytes) -> Tensor:
         """The network's input: (channels, height, width)."""

@@ -15,7 +15,6 @@ from PIL import Image
 from discovery.arrays import Floats
 from discovery.errors import InputError
 from discovery.perception.batching import Item, in_batches
-from discovery.perception.loading import blaming
 
 SCRIPT = re.compile(r"(.+\.py):(\w+)")
 BATCH_SIZE = 32
@@ -59,7 +58,7 @@ class PlainFunction:
         return np.stack(rows) if rows else np.empty((0, 0))
 
     def _probabilities(self, inputs: list[Image.Image | str]) -> Floats:
-        with blaming(self._model, "failed on a batch of items"), torch.no_grad():
+        with torch.no_grad():
             answer = self._function(inputs)
             rows = np.asarray(answer.cpu() if torch.is_tensor(answer) else answer, np.float64)
         if rows.ndim != 2 or len(rows) != len(inputs) or rows.shape[1] < 2:

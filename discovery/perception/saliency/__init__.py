@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from discovery.arrays import Floats
+from discovery.classes import class_key
 from discovery.errors import InputError
 from discovery.perception import defaults, hardware
 from discovery.perception.batching import in_batches
-from discovery.perception.classifiers import Classifier, class_key, load_classifier
+from discovery.perception.classifiers import Classifier, load_classifier
+from discovery.perception.loading import blaming
 from discovery.perception.networks import ImageNetwork
 from discovery.perception.saliency.grad_cam import GradCam
 from discovery.perception.saliency.method import Case, Method
@@ -52,7 +54,8 @@ def heat_maps(
                 yield as_regions(evidence, case.window, case.picture.size)
 
     pairs = list(zip(images, targets, strict=True))
-    return in_batches(pairs, prepare, compute, hardware.batch_size(1))
+    with blaming(model, f"gave no {method} heat map (occlusion works on any model)"):
+        return in_batches(pairs, prepare, compute, hardware.batch_size(1))
 
 
 def _outputs(

@@ -52,6 +52,12 @@ def with_one_output():
     nn.init.constant_(network[6].bias, -1)
     return network
 
+def with_sigmoid():
+    inner = with_one_output()
+    network = nn.Sequential(inner, nn.Sigmoid())
+    network.classes, network.transform = inner.classes, inner.transform
+    return network
+
 def function(pictures):
     red = np.array([(np.asarray(it)[..., 1] < 60).mean() for it in pictures])
     chance = 1 / (1 + np.exp(1 - 100 * red))

@@ -74,6 +74,7 @@ def test_transformers_folder_uses_its_own_processor(tmp_path):
     processor = transformers.ConvNextImageProcessor(size={"shortest_edge": 48})
     network.save_pretrained(tmp_path)
     processor.save_pretrained(tmp_path)
+    change_config(tmp_path, attn_implementation="the_folder_does_not_choose")
     scores = classify(blotches(3), str(tmp_path))
     transform = Preprocessing.of_processor(processor).transform
     assert scores.classes == ("cat", "dog")
@@ -94,7 +95,7 @@ def test_hub_imagenet_model_has_distinct_class_names():
     assert classes[1].startswith("goldfish")
 
 
-@pytest.mark.parametrize("name", ["module", "with_softmax", "with_one_output"])
+@pytest.mark.parametrize("name", ["module", "with_softmax", "with_one_output", "with_sigmoid"])
 def test_module_may_end_in_logits_probabilities_or_one_output(red_finder, name):
     scores = classify([RED, PLAIN], f"{red_finder}:{name}")
     assert predicted(scores) == ["red", "plain"]

@@ -64,6 +64,10 @@ def test_things_get_a_colour_and_people_never_do():
     assert person.attributes == ()
 
 
+def test_thin_strip_does_not_stop_the_detector():
+    assert len(detect_objects([encoded(Image.new("RGB", (50_000, 1)))])) == 1
+
+
 def test_no_images_give_no_graphs():
     assert scene_graphs([]) == detect_objects([]) == []
 
