@@ -18,6 +18,8 @@ NEIGHBOUR_SHARE = 0.01
 PROBES = 500
 # Rows of similarities made at once: few enough to stay in the processor's cache.
 BLOCK = 16
+# Beyond this many kernel widths from the centre, d² by a float32 matrix product is off by 0.1%.
+PRODUCT_RANGE = 100
 
 
 def in_kernel_widths(features: Floats, settings: SearchSettings) -> Floats:
@@ -35,7 +37,7 @@ def in_kernel_widths(features: Floats, settings: SearchSettings) -> Floats:
 def _local_width(probes: Floats, points: Floats) -> float:
     squared = cdist(probes, points, "sqeuclidean")
     rank = min(max(1, round(NEIGHBOUR_SHARE * len(points))), len(points) - 1)
-    # Among many copies the width would be nothing, and float32 distances would be noise.
+    # Among many copies the width would otherwise be nothing.
     return float(
         np.sqrt(max(np.median(np.partition(squared, rank)[:, rank]), 1e-4 * squared.mean()))
     )
@@ -54,7 +56,8 @@ class Coverage:
         rows = subset(len(points), EXACT_ITEMS, Stream.COVERAGE.of(settings.seed))
         self.points = points
         self.total = float(np.sum(confidence, dtype=np.float64))
-        self._exponential = settings.kernel == "exponential"
+        self._metric = "euclidean" if settings.kernel == "exponential" else "sqeuclidean"
+        self._by_product = self._metric == "sqeuclidean" and np.abs(points).max() < PRODUCT_RANGE
         self._targets = np.asarray(points[rows])
         weights = np.maximum(confidence[rows], 1e-30).astype(np.float64)
         self._log_weights = np.log(weights * self.total / (weights.sum() or 1) + 1e-30)
@@ -68,14 +71,15 @@ class Coverage:
     def reach(self, rows: Ints) -> Floats:
         """(rows, targets): confidence × similarity. Takes at most BLOCK rows."""
         points = self.points[rows]
-        if self._exponential:
-            exponents = (self._log_weights - cdist(points, self._targets)).astype(np.float32)
-        else:
+        if self._by_product:
             # Always one shape, so that a row rounds the same way whatever it is computed with.
             block = np.ones((BLOCK, len(self._factors)), np.float32)
             block[: len(rows), :-2] = points
             block[: len(rows), -1] = np.sum(points**2, axis=1)
             exponents = (block @ self._factors)[: len(rows)]
+        else:
+            distances = cdist(points, self._targets, self._metric)
+            exponents = (self._log_weights - distances).astype(np.float32)
         return np.exp(exponents, out=exponents)
 
     def cover(self, covered: Floats, errors: Ints) -> Floats:

@@ -1,6 +1,6 @@
 """The chance that a prediction is wrong, learned from every verdict, right predictions included.
 
-    log-odds = shared weights · (1, signals, second opinion, correction) + f[predicted class](vector)
+    log-odds = weights · (1, signals, second opinion, correction) + f[predicted class](vector)
 
 Each f is linear with an intercept. The correction is what the true classes add: a ridge regression
 of the student's mistakes on the vectors, read at the predicted class. Through it, a kitchen found

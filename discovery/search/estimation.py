@@ -8,7 +8,7 @@ from scipy.special import expit
 from discovery.arrays import Bools, Floats, Ints
 from discovery.search.error_model import Learner
 from discovery.search.evidence import NONE_OF_THESE, Knowledge
-from discovery.search.rate import Rate, estimate_rate
+from discovery.search.rate import Rate, estimate_rate, least_doubt
 
 FOLDS = 5
 # A class's own rate is given from this many sampled verdicts.
@@ -76,6 +76,11 @@ def _rate(
     size = int(np.sum(~exempt))
     rate = estimate_rate(outcomes, expit(sample.logits[drawn]) - means[drawn], size)
     counts = np.sum(errors & exempt) + size * np.array([rate.estimate, rate.low, rate.high])
-    # No sample can put the rate outside what the verdicts have already proved.
-    estimate, low, high = (np.clip(counts, proved, proved + unknown) / len(rows)).tolist()
+    # The rate cannot lie outside what the verdicts prove. But when they prove an unlucky sample
+    # wrong, its interval must not shrink to a point.
+    doubt = unknown * least_doubt(told)
+    counts = np.clip(
+        counts, proved + np.array([0, 0, doubt]), proved + unknown - np.array([0, doubt, 0])
+    )
+    estimate, low, high = (counts / len(rows)).tolist()
     return Rate(estimate, low, high, told, exact=False)

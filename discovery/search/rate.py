@@ -16,7 +16,7 @@ TAIL = 0.025
 MOST_GAIN = 4.0
 # Whole misses added to those seen: a sample can easily hold none of a blind spot that the model
 # knows nothing of, and the residuals alone would then promise too much.
-UNSEEN_MISSES = 1.5
+UNSEEN_MISSES = 2.5
 
 
 @dataclass(frozen=True)
@@ -44,10 +44,18 @@ def estimate_rate(outcomes: Floats, offsets: Floats, size: int) -> Rate:
     return Rate(estimate, low, high, int(told.sum()), exact=False)
 
 
+def least_doubt(sample_size: int) -> float:
+    """The share of unlabelled items that even the best sample of this size leaves in doubt."""
+    return float(1 - TAIL ** (1 / (MOST_GAIN * sample_size)))
+
+
 def _slope(outcomes: Floats, offsets: Floats) -> float:
-    """How far to trust the model, from 0 to 1: the choice that leaves the least variance."""
+    """How far to trust the model, from 0 to 1: the choice that leaves the least variance.
+
+    It starts from 1, or a sample with no error would dismiss a good model and estimate nothing.
+    """
     centred = offsets - offsets.mean()
-    return float(np.clip(centred @ outcomes / max(centred @ centred, 1e-12), 0, 1))
+    return float(np.clip((centred @ outcomes + 1) / (centred @ centred + 1), 0, 1))
 
 
 def _interval(outcomes: Floats, corrections: Floats, size: int) -> tuple[float, float]:

@@ -63,7 +63,7 @@ class Search:
         searched = BY_NAME[self.settings.strategy](batch)
         choices: list[Choice] = []
         while len(choices) < count and batch.free.any():
-            sample = self._sample(knowledge, len(batch.asked) + 1)
+            sample = self.sample(knowledge, len(batch.asked) + 1)
             due = sample[batch.free[sample]]
             choice = Choice(int(due[0]), "sample") if len(due) else Choice(next(searched), "search")
             batch.take(choice.row)
@@ -97,11 +97,12 @@ class Search:
 
     def answered_sample(self, knowledge: Knowledge) -> Ints:
         """The random sample up to its last verdict. Rows before that may still lack one."""
-        sample = self._sample(knowledge, len(knowledge.asked))
+        sample = self.sample(knowledge, len(knowledge.asked))
         answered = np.flatnonzero(knowledge.labels[sample] >= CANT_TELL)
         return sample[: answered.max(initial=-1) + 1]
 
-    def _sample(self, knowledge: Knowledge, questions: int) -> Ints:
+    def sample(self, knowledge: Knowledge, questions: int) -> Ints:
+        """The rows of the random sample once that many questions have been asked."""
         return sample_after(questions, self.settings.random_share, self._permutation, knowledge)
 
     @cached_property

@@ -1,4 +1,4 @@
-"""What hints at an error before any verdict, and the view of an item that the error model learns on.
+"""What hints at an error before any verdict, and the vectors that the error model learns on.
 
 A `Lens` is fitted once, to the embeddings and the classifier's own predictions. It then describes
 any item, including one that was never in the pool.

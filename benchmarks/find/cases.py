@@ -1,0 +1,66 @@
+"""A dataset with a classifier's predictions and the truth, and the pools drawn from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from discovery.arrays import Floats, Ints
+from discovery.search.pool import Items, Pool
+
+THRESHOLD = 0.65
+# Each seed sees this share of the dataset, so that means are not over one and the same pool.
+SEED_SHARE = 0.9
+
+
+@dataclass(frozen=True)
+class Trial:
+    pool: Pool
+    truth: Ints
+    opinions: Floats | None
+
+    @property
+    def errors(self) -> np.ndarray:
+        return self.truth != self.pool.predicted
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    items: Items
+    truth: Ints
+    critical: int | None = None
+    opinions: Floats | None = None
+    reference: Floats | None = None
+    texts: Sequence[str] | None = None
+    pixels: Ints | None = None
+
+    def in_pool(self) -> np.ndarray:
+        confident = self.items.confidence > THRESHOLD
+        return (
+            confident
+            if self.critical is None
+            else confident & (self.items.predicted == self.critical)
+        )
+
+    def trial(self, seed: int, share: float = SEED_SHARE) -> Trial:
+        count = len(self.truth)
+        drawn = np.random.default_rng(seed).permutation(count)[: round(share * count)]
+        inside = self.in_pool()[drawn]
+        rows = drawn[inside]
+        pool = Pool(
+            **vars(self._take(rows)),
+            classes=int(self.truth.max()) + 1,
+            outside=self._take(drawn[~inside]),
+            reference=self.reference,
+            texts=None if self.texts is None else [self.texts[row] for row in rows],
+            pixels=None if self.pixels is None else self.pixels[rows],
+        )
+        return Trial(pool, self.truth[rows], None if self.opinions is None else self.opinions[rows])
+
+    def _take(self, rows: Ints) -> Items:
+        return Items(*(None if it is None else it[rows] for it in vars(self.items).values()))
+
+
+def from_probabilities(embeddings: Floats, probabilities: Floats) -> Items:
+    return Items(embeddings, probabilities.argmax(1), probabilities.max(1), probabilities)

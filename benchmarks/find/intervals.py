@@ -1,0 +1,80 @@
+"""How often the 95% interval holds the true error rate, and how wide it is.
+
+Each simulated sample is part of a whole campaign with its own seed: the search runs beside it and
+trains the error model, as in the product.
+"""
+
+import argparse
+
+import numpy as np
+from ppi_py import ppi_mean_ci
+from scipy.special import expit
+
+from benchmarks.find.cases import Trial
+from benchmarks.harness import print_table
+from discovery.search.estimation import cross_fit, overall_rate
+from discovery.search.evidence import Evidence
+from discovery.search.pool import Pool
+from discovery.search.preparation import prepare
+from discovery.search.search import Search
+from discovery.search.settings import SearchSettings
+
+RATES = (0.01, 0.03, 0.1, 0.3)
+# The share of the errors that the second opinion can see. A half-blind model looks excellent on
+# all that the search asks, which is the hardest case for an interval.
+MODELS = {"good": 1.0, "half blind": 0.5, "useless": 0.0}
+SIZE = 2000
+BATCH = 100
+
+
+def simulated(rate: float, seen: float) -> Trial:
+    random = np.random.default_rng(0)
+    errors = random.permutation(SIZE) < rate * SIZE
+    odds = random.normal(-5, 2, SIZE) + 9 * (errors & (random.random(SIZE) < seen))
+    confidence = random.uniform(0.65, 1, SIZE)
+    pool = Pool(random.normal(size=(SIZE, 8)), np.zeros(SIZE, int), confidence, classes=2)
+    return Trial(pool, errors.astype(int), np.log(expit(np.column_stack([-odds, odds]))))
+
+
+def intervals(trial: Trial, search: Search) -> list[float]:
+    """Our estimate and interval; then ppi-python's interval, from the same sample and model."""
+    asked: dict[int, int] = {}
+    while choices := search.next(Evidence(asked), BATCH, trial.opinions):
+        asked |= {choice.row: trial.truth[choice.row] for choice in choices}
+    knowledge = search.knowledge(Evidence(asked))
+    learner = search.learner(knowledge, trial.opinions)
+    sample = cross_fit(learner, search.answered_sample(knowledge))
+    ours = overall_rate(knowledge, sample)
+    rest = expit(np.delete(learner.logits(), sample.rows))
+    low, high = ppi_mean_ci(sample.outcomes, expit(sample.logits), rest, alpha=0.05)
+    return [ours.estimate, ours.low, ours.high, low.item(), high.item()]
+
+
+def row(rate: float, model: str, samples: int) -> list[str]:
+    trial = simulated(rate, MODELS[model])
+    prepared = prepare(trial.pool, SearchSettings())
+    searches = (Search(trial.pool, SearchSettings(seed=seed), prepared) for seed in range(samples))
+    estimate, low, high, their_low, their_high = np.array(
+        [intervals(trial, it) for it in searches]
+    ).T
+    figures = [
+        estimate,
+        (low <= rate) & (rate <= high),
+        high - low,
+        (their_low <= rate) & (rate <= their_high),
+    ]
+    return [f"{rate:.0%}", model, *(f"{np.mean(it):.1%}" for it in figures)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--samples", type=int, default=500)
+    samples = parser.parse_args().samples
+    print_table(
+        ["True rate", "Model", "Mean estimate", "Holds", "Mean width", "ppi-python holds"],
+        (row(rate, model, samples) for rate in RATES for model in MODELS),
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,69 @@
+"""The time from a verdict to the next question, through a default campaign of 300."""
+
+import argparse
+import resource
+
+import numpy as np
+
+from benchmarks.find.synthetic import synthetic
+from benchmarks.harness import print_table, timed
+from discovery.search.assessment import assess
+from discovery.search.evidence import Evidence
+from discovery.search.preparation import prepare
+from discovery.search.search import Search
+from discovery.search.settings import SearchSettings
+
+DIMENSIONS = 64
+# Left over for the restart and the batch.
+SPARE = 30
+
+
+def row(size: int) -> list[str]:
+    trial, settings = synthetic(size, DIMENSIONS), SearchSettings()
+    preparing, prepared = timed(lambda: prepare(trial.pool, settings))
+    search = Search(trial.pool, settings, prepared)
+    asked: dict[int, int] = {}
+    seconds = []
+
+    def ask(search: Search, count: int) -> float:
+        took, choices = timed(lambda: search.next(Evidence(asked), count, trial.opinions))
+        asked.update({choice.row: trial.truth[choice.row] for choice in choices})
+        return took
+
+    while len(asked) < settings.budget - SPARE:
+        # In steps of nine the timed question is never a sampled one, which needs no ranking.
+        seconds.append(ask(search, 1))
+        ask(search, 8)
+    restarted = ask(Search(trial.pool, settings, prepared), 1)
+    batch = ask(search, 20)
+    assessing = timed(lambda: assess(search, Evidence(asked), trial.opinions))[0]
+    times = np.median(seconds), max(seconds), restarted, batch, assessing
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return [
+        f"{size:,}",
+        f"{preparing:.1f} s",
+        *(f"{1000 * it:.0f} ms" for it in times),
+        f"{memory:.1f} GB",
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", type=int, nargs="*", default=[5000, 1_000_000])
+    print_table(
+        [
+            "Pool",
+            "Preparing",
+            "Re-ranking, median",
+            "Slowest",
+            "After a restart",
+            "Batch of 20",
+            "Assessing",
+            "Peak memory",
+        ],
+        map(row, sorted(parser.parse_args().sizes)),
+    )
+
+
+if __name__ == "__main__":
+    main()
