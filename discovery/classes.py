@@ -13,3 +13,9 @@ def class_key(name: str) -> str:
     key = " ".join(re.sub(r"_|(?<=\w)-(?=\w)", " ", name).split()).removesuffix(".") or name
     number = _NUMBER.fullmatch(key)
     return str(int(number[1])) if number else key
+
+
+def class_number(name: str) -> int | None:
+    """None for a class that has a real name."""
+    key = class_key(name)
+    return int(key) if _NUMBER.fullmatch(key) else None

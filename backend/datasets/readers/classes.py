@@ -1,7 +1,6 @@
 """Reads the classes file, and settles one list of classes from all the places that name them."""
 
 import difflib
-import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,18 +12,8 @@ from backend.datasets.readers import columns, limits
 from backend.datasets.readers.files import quoted, some
 from backend.datasets.readers.tables import Block, open_table
 from discovery.arrays import Ints
+from discovery.classes import class_key, class_number
 from discovery.errors import InputError
-
-# `3`, a spreadsheet's `3.0`, and the `LABEL_3` of a model that was saved without names.
-_NUMBER = re.compile(r"(?:label |class )?([+-]?\d{1,18})(?:[.,]0*)?")
-
-
-def class_key(name: str) -> str:
-    """Equal for spellings of one class: `Living Room`, `living_room`, `living-room`."""
-    name = unicodedata.normalize("NFKC", name).casefold()
-    key = " ".join(re.sub(r"_|(?<=\w)-(?=\w)", " ", name).split()).removesuffix(".") or name
-    number = _NUMBER.fullmatch(key)
-    return str(int(number[1])) if number else key
 
 
 @dataclass(frozen=True)
@@ -162,8 +151,8 @@ def reconcile_classes(*lists: ClassList) -> Classes:
 
 def _numbers(names: Sequence[str]) -> list[int]:
     """Empty unless every name is a number."""
-    found = [_NUMBER.fullmatch(class_key(name)) for name in names]
-    return [int(match[1]) for match in found if match] if all(found) else []
+    numbers = [number for name in names if (number := class_number(name)) is not None]
+    return numbers if len(numbers) == len(names) else []
 
 
 def _check_agreement(lists: Sequence[ClassList]) -> None:

@@ -5,10 +5,11 @@ import re
 import numpy as np
 
 from backend.datasets.readers import columns, limits
-from backend.datasets.readers.classes import ClassCoder, class_key
+from backend.datasets.readers.classes import ClassCoder
 from backend.datasets.readers.files import quoted, some
 from backend.datasets.readers.tables import Block, Table, parse_number
 from discovery.arrays import Floats, Ints
+from discovery.classes import class_key
 from discovery.errors import InputError
 
 _WORD = r"(?:probabilities|probability|probas?|probs?|scores?|confidence|conf|p)"
