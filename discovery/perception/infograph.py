@@ -33,7 +33,7 @@ class Graph:
         for first, second in self.edges:
             joined[first, second] = joined[second, first] = 1
         root_degree = np.sqrt(joined.sum(1))
-        return np.divide(joined, np.outer(root_degree, root_degree))
+        return np.asarray(joined / np.outer(root_degree, root_degree))
 
 
 class Batch:
@@ -93,7 +93,8 @@ def learn_vectors(
         chosen = random.choice(len(graphs), min(BATCH_SIZE, len(graphs)), replace=False)
         batch = Batch([graphs[at] for at in chosen])
         optimiser.zero_grad()
-        infograph_loss(*encoder(batch), batch.members).backward()
+        nodes, wholes = encoder(batch)
+        infograph_loss(nodes, wholes, batch.members).backward()
         optimiser.step()
     with torch.no_grad():
         starts = range(0, len(graphs), BATCH_SIZE)

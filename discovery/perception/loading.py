@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 import huggingface_hub
 import torch
 import transformers
+from huggingface_hub.utils.tqdm import disable_progress_bars
 
 from discovery.errors import InputError
 
@@ -78,7 +79,7 @@ def model_folder(model: str) -> Path:
 @lru_cache
 def _download(name: str) -> Path:
     try:
-        with huggingface_hub.utils.disable_progress_bars():
+        with disable_progress_bars():
             return Path(huggingface_hub.snapshot_download(name, allow_patterns=HUB_FILES))
     except (OSError, ValueError) as error:
         raise InputError(

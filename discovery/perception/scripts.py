@@ -72,4 +72,4 @@ class PlainFunction:
                 f"The model {self._model} returned {rows[~sound][0][:8].round(3).tolist()}, which "
                 "are not probabilities that add up to 1. If they are logits, apply a softmax."
             )
-        return np.divide(rows, rows.sum(axis=1, keepdims=True))
+        return np.asarray(rows / rows.sum(axis=1, keepdims=True))

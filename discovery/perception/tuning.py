@@ -4,6 +4,7 @@ import copy
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from timm.layers import BatchNormAct2d
@@ -105,7 +106,8 @@ def _with_folded_norms(
 
 
 def _fold(network: nn.Module, convolution_name: str, norm_name: str) -> None:
-    convolution, norm = network.get_submodule(convolution_name), network.get_submodule(norm_name)
+    convolution: Any = network.get_submodule(convolution_name)
+    norm: Any = network.get_submodule(norm_name)
     convolution.weight, convolution.bias = fuse_conv_bn_weights(
         convolution.weight,
         convolution.bias,

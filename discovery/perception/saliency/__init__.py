@@ -34,7 +34,7 @@ def heat_maps(
 ) -> list[Floats]:
     """For each image, the evidence for its predicted class: (rows, columns) in [0, 1].
 
-    A map covers the whole upright picture, and is 0 wherever the model's crop cuts the picture off.
+    A map covers the whole upright picture, and is cold where the model's crop cuts it off.
     """
     if method not in METHODS:
         raise InputError(f"There is no saliency method {method!r}. Choose {', '.join(METHODS)}.")

@@ -33,4 +33,4 @@ def as_regions(evidence: Floats, window: Box, size: tuple[int, int]) -> Floats:
         (width, height), Image.Transform.EXTENT, picture_in_grid, Image.Resampling.BILINEAR
     )
     heat = np.asarray(placed)
-    return heat / (heat.max() or np.float32(1))
+    return np.asarray(heat / (heat.max() or 1), np.float32)

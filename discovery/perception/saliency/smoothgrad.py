@@ -39,4 +39,4 @@ class SmoothGrad(Method):
         runs = list(range(len(cases) * self.samples))
         with torch.enable_grad():
             sizes = torch.cat(within_memory([runs], gradient_sizes, network.batch_size))
-        return sizes.unflatten(0, (len(cases), self.samples)).mean(1).cpu().numpy()
+        return torch.mean(sizes.unflatten(0, (len(cases), self.samples)), dim=1).cpu().numpy()

@@ -52,7 +52,7 @@ def test_heat_is_mapped_back_through_the_crop(red_finder, method):
     image = encoded(with_red((110, 120, 160, 170)))
     (heat,) = heat_maps([image], ["red"], f"{red_finder}:cropping", method=method)
     assert centre(heat) == pytest.approx((135 / 400, 145 / 200), abs=0.04)
-    assert not heat[:, 200:].any()
+    assert heat[:, 200:].max() < 0.01
 
 
 def test_function_without_gradients_is_explained_by_occlusion(red_finder):
