@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from benchmarks.find.cases import Trial
 from benchmarks.harness import print_table
-from discovery.search.estimation import cross_fit, overall_rate
+from discovery.search.estimation import fair_cross_fit, overall_rate
 from discovery.search.evidence import Evidence
 from discovery.search.pool import Pool
 from discovery.search.preparation import prepare
@@ -24,7 +24,7 @@ RATES = (0.01, 0.03, 0.1, 0.3)
 # all that the search asks, which is the hardest case for an interval.
 MODELS = {"good": 1.0, "half blind": 0.5, "useless": 0.0}
 SIZE = 2000
-BATCH = 100
+BATCH = 150
 
 
 def simulated(rate: float, seen: float) -> Trial:
@@ -43,7 +43,7 @@ def intervals(trial: Trial, search: Search) -> list[float]:
         asked |= {choice.row: trial.truth[choice.row] for choice in choices}
     knowledge = search.knowledge(Evidence(asked))
     learner = search.learner(knowledge, trial.opinions)
-    sample = cross_fit(learner, search.answered_sample(knowledge))
+    sample = fair_cross_fit(learner, search.answered_sample(knowledge))
     ours = overall_rate(knowledge, sample)
     rest = expit(np.delete(learner.logits(), sample.rows))
     low, high = ppi_mean_ci(sample.outcomes, expit(sample.logits), rest, alpha=0.05)

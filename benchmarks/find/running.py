@@ -29,18 +29,29 @@ def search_only(strategy: str, seed: int, **others: object) -> SearchSettings:
 
 
 def answer_all(
-    trial: Trial, settings: SearchSettings, prepared: Prepared, people: int = 1
+    trial: Trial,
+    settings: SearchSettings,
+    prepared: Prepared,
+    people: int = 1,
+    scored_each: int | None = None,
 ) -> tuple[Search, Evidence]:
-    """Keeps one question out for each person: as the oldest is answered, another is asked."""
+    """Keeps one question out for each person: as the oldest is answered, another is asked.
+
+    With `scored_each`, the second opinion starts empty, and scores so many items a verdict.
+    """
     search = Search(trial.pool, settings, prepared, trial.truth)
+    opinions = np.full_like(trial.opinions, np.nan) if scored_each else trial.opinions
     asked: dict[int, int] = {}
     waiting: list[int] = []
     while True:
-        for choice in search.next(Evidence(asked), people - len(waiting), trial.opinions):
+        for choice in search.next(Evidence(asked), people - len(waiting), opinions):
             asked[choice.row] = PENDING
             waiting.append(choice.row)
         if not waiting:
             return search, Evidence(asked)
+        if scored_each:
+            rows = search.worth_scoring(Evidence(asked), scored_each, opinions)
+            opinions[rows] = trial.opinions[rows]
         row = waiting.pop(0)
         asked[row] = int(trial.truth[row])
 
@@ -52,8 +63,8 @@ def score(trial: Trial, settings: SearchSettings, prepared: Prepared, rows: Ints
     return Score(int(errors.sum()), curve, errors.sum() / np.sum(1 - confidence[rows]))
 
 
-def run(trial: Trial, settings: SearchSettings, prepared: Prepared, people: int = 1) -> Score:
-    evidence = answer_all(trial, settings, prepared, people)[1]
+def run(trial: Trial, settings: SearchSettings, prepared: Prepared, **pace: int) -> Score:
+    evidence = answer_all(trial, settings, prepared, **pace)[1]
     return score(trial, settings, prepared, np.array(list(evidence.asked)))
 
 

@@ -30,6 +30,7 @@ from discovery.search.settings import NEED_REFERENCE, STRATEGIES
 
 Scores = dict[str, list[Score]]
 PEOPLE = 20
+SCORED_EACH = 5
 
 
 def compare(case: Case) -> Scores:
@@ -49,9 +50,13 @@ def compare(case: Case) -> Scores:
         for name, opinions in [("no second opinion", None), ("noise as second opinion", noise)]:
             other = replace(trial, opinions=opinions)
             scores[f"adaptive, {name}"].append(run(other, adaptive, prepared))
-        scores[f"adaptive, {PEOPLE} people at once"].append(run(trial, adaptive, prepared, PEOPLE))
+        scores[f"adaptive, {PEOPLE} people at once"].append(
+            run(trial, adaptive, prepared, people=PEOPLE)
+        )
         scores["cleanlab"].append(score(trial, adaptive, prepared, by_cleanlab(trial)))
         if trial.opinions is not None:
+            lazy = run(trial, adaptive, prepared, scored_each=SCORED_EACH)
+            scores[f"adaptive, {SCORED_EACH} items scored a verdict"].append(lazy)
             rows = by_second_opinion(trial)
             scores["second opinion's order"].append(score(trial, adaptive, prepared, rows))
     return scores

@@ -3,13 +3,12 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from scipy.special import expit
 
 from discovery.arrays import Bools, Floats, Ints
 from discovery.errors import InputError
-from discovery.search.detection import detect
+from discovery.search.detection import best_cut, calibrated_chances, pool_chances
 from discovery.search.error_model import odds_against
-from discovery.search.estimation import class_rates, cross_fit, overall_rate
+from discovery.search.estimation import class_rates, fair_cross_fit, overall_rate
 from discovery.search.evidence import Evidence, Knowledge
 from discovery.search.pool import Items
 from discovery.search.rate import Rate
@@ -62,22 +61,18 @@ def assess(search: Search, evidence: Evidence, opinions: Floats | None = None) -
         return Assessment()
     knowledge = search.knowledge(evidence)
     learner = search.learner(knowledge, opinions)
-    sample = cross_fit(learner, search.answered_sample(knowledge))
-    detection = detect(learner, sample)
-    unscored = np.isnan(learner.odds)
-    if unscored.any() and not unscored.all():
-        # Items are scored for being asked or promising. A model that used those scores would know
-        # the sample better than the rest of the pool, and the rate would be biased.
-        sample = cross_fit(search.learner(knowledge, None), sample.rows)
+    sampled = search.answered_sample(knowledge)
+    chances = pool_chances(learner, sampled)
+    sample = fair_cross_fit(learner, sampled)
     rate = overall_rate(knowledge, sample)
 
-    outlook = _Outlook(search, knowledge, detection.probabilities)
+    outlook = _Outlook(search, knowledge, chances)
     curve = outlook.curve(knowledge.asked, knowledge.errors[knowledge.asked])
     return Assessment(
         error_rate=rate,
         class_rates=class_rates(knowledge, sample, pool.predicted),
-        probabilities=detection.probabilities,
-        flagged=detection.flagged,
+        probabilities=chances,
+        flagged=chances >= best_cut(chances),
         coverage=float(curve[-1]),
         coverage_curve=curve[1:],
         random_curve=outlook.at_random() if rate else None,
@@ -99,19 +94,19 @@ def screen(
     """
     if not len(search.pool):
         raise InputError("The campaign's pool is empty, so it has learned nothing to screen with.")
+    if not len(new):
+        return np.empty(0), np.empty(0, bool)
     knowledge = search.knowledge(evidence)
-    learner = search.learner(knowledge, None if new_opinions is None else opinions)
+    learner = search.learner(knowledge, opinions)
     if new.embeddings.shape[1] != len(learner.lens.mean):
         raise InputError(
             f"The new items' embeddings have {new.embeddings.shape[1]} dimensions, and the "
             f"campaign's {len(learner.lens.mean)}. Embed both with one model."
         )
-    detection = detect(learner, cross_fit(learner, search.answered_sample(knowledge)))
-    # An opinion that the campaign never tested has earned no trust.
-    tested = not np.isnan(learner.odds).all()
-    odds = odds_against(new_opinions if tested else None, new.predicted)
-    chances = expit(detection.model.logits(describe(learner.lens, new), odds))
-    return chances, chances >= detection.cut
+    sample = search.answered_sample(knowledge)
+    items, odds = describe(learner.lens, new), odds_against(new_opinions, new.predicted)
+    chances = calibrated_chances(learner, sample, items, odds)
+    return chances, chances >= best_cut(pool_chances(learner, sample))
 
 
 def _discovery_ratio(knowledge: Knowledge, confidence: Floats) -> float | None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.sparse import csr_array, hstack
 
-from discovery.arrays import Floats, Ints
+from discovery.arrays import Bools, Floats, Ints
 from discovery.search.evidence import Knowledge
 from discovery.search.logistic import most_probable_weights
 from discovery.search.projection import chunked
@@ -48,7 +48,7 @@ def odds_against(opinions: Floats | None, predicted: Ints) -> Floats:
 @dataclass(frozen=True)
 class ErrorModel:
     weights: Floats  # For the signals, then for the second opinion's odds.
-    typical_odds: float  # Stands in where an item has not been scored.
+    typical_odds: float
     intercepts: Floats  # (classes,)
     functions: Floats  # (classes, dimensions)
 
@@ -64,14 +64,6 @@ class ErrorModel:
 
         return chunked(len(odds), compute)
 
-    def rescaled(self, shift: float, slope: float) -> "ErrorModel":
-        return replace(
-            self,
-            weights=slope * self.weights,
-            intercepts=slope * self.intercepts + shift,
-            functions=slope * self.functions,
-        )
-
 
 @dataclass(frozen=True)
 class Learner:
@@ -82,9 +74,20 @@ class Learner:
     odds: Floats
     knowledge: Knowledge
 
-    def logits(self, model: ErrorModel | None = None) -> Floats:
-        """For the whole pool; by default from a model that has seen every verdict."""
-        return (model or self.fit()).logits(self.items, self.odds)
+    def logits(self) -> Floats:
+        logits = np.empty(len(self.odds), np.float32)
+        for learner, rows in self.suited_to(self.odds):
+            logits[rows] = learner.fit().logits(self.items, self.odds)[rows]
+        return logits
+
+    def suited_to(self, odds: Floats) -> list[tuple["Learner", Bools]]:
+        """Who judges which items: first one without the second opinion, if any item lacks it.
+
+        A model that has come to lean on the opinion would misjudge the items that have none.
+        """
+        scored = ~np.isnan(odds) & ~np.isnan(self.odds).all()
+        plain = replace(self, odds=odds_against(None, self.items.predicted))
+        return [pair for pair in [(plain, ~scored), (self, scored)] if pair[1].any()]
 
     def fit(self, without: Ints | None = None) -> ErrorModel:
         """`without` holds back the verdicts on those rows, and on their duplicates."""
@@ -94,7 +97,7 @@ class Learner:
         correction, left_out = _correction(self.lens, vectors, labels, predicted)
 
         scored = self.odds[~np.isnan(self.odds)]
-        typical, scale = (scored.mean(), max(scored.std(), 1)) if len(scored) else (0, 1)
+        typical, scale = (scored.mean(), max(scored.std(), 1)) if len(scored) else (0, np.inf)
         opinion = np.nan_to_num((self.odds[rows] - typical) / scale)
         shared = np.column_stack([np.ones(len(rows)), self.items.signals[rows], opinion, left_out])
         seen, slots = np.unique(predicted, return_inverse=True)

@@ -27,6 +27,15 @@ class CrossFit:
     in_class: Floats
 
 
+def fair_cross_fit(learner: Learner, sample: Ints) -> CrossFit:
+    """For the error rate, which may use the second opinion only if it covers the whole pool.
+
+    Items are scored for being asked or promising. A model that used such scores would know the
+    sample better than the rest, and the rate would be biased.
+    """
+    return cross_fit(learner.suited_to(learner.odds)[0][0], sample)
+
+
 def cross_fit(learner: Learner, sample: Ints) -> CrossFit:
     knowledge, predicted = learner.knowledge, learner.items.predicted
     logits, overall, in_class = np.zeros((3, len(sample)))
@@ -35,7 +44,7 @@ def cross_fit(learner: Learner, sample: Ints) -> CrossFit:
     sizes = np.maximum(np.bincount(classes), 1)
     for fold in range(min(FOLDS, len(sample))):
         held = slice(fold, None, FOLDS)
-        everywhere = learner.logits(learner.fit(without=sample[held]))
+        everywhere = learner.fit(without=sample[held]).logits(learner.items, learner.odds)
         chances = expit(everywhere[population])
         logits[held] = everywhere[sample[held]]
         overall[held] = chances.mean(dtype=np.float64)

@@ -93,6 +93,19 @@ def test_flags_find_the_unasked_errors_and_follow_the_verdicts(case, evidence, r
     assert result.probabilities.mean() == pytest.approx(case.errors.mean(), abs=0.03)
 
 
+def test_unscored_items_are_not_tarred_by_the_suspicious_ones_that_were_scored(
+    case, search, evidence, result
+):
+    scored = search.worth_scoring(evidence, 200, None)
+    opinions = np.full((900, 3), np.nan)
+    opinions[scored] = case.opinions(3)[scored]
+
+    chances = assess(search, evidence, opinions).probabilities
+
+    assert np.delete(chances, scored) == pytest.approx(np.delete(result.probabilities, scored))
+    assert chances[scored] != pytest.approx(result.probabilities[scored])
+
+
 def test_the_cut_maximises_expected_f1():
     chances = np.random.default_rng(0).beta(0.4, 1, 200)
 
