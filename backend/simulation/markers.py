@@ -32,6 +32,8 @@ MOST_MARKED = 6
 SMALLEST_SIDE = 0.03
 # An object is highlighted if this much of it lies in a hot region, or of a hot region in it.
 HIGHLIGHTED = 0.5
+# It must also look warm as a whole: this far up from the map's mean to its peak.
+WARM = 0.15
 # Keeps an object seen in a few pictures from seeming typical of their class.
 PRIOR_SHARE = 0.02
 # An object this many times as common in a class as in the others gets a middling rating.
@@ -164,13 +166,14 @@ class Marker:
 def highlighted(graph: SceneGraph, heat: Floats) -> list[int]:
     """For each hot region, the warm object that fits it best, and those that lie inside it."""
     boxes = [thing.box for thing in graph.objects]
+    warm = heat.mean() + WARM * (heat.max() - heat.mean())
     found: list[int] = []
     for region in hot_regions(heat):
         under = [
             place
             for place, box in enumerate(boxes)
             if box.shared_area(region) > HIGHLIGHTED * min(box.area, region.area)
-            and heat[box.pixels(*heat.shape)].mean() > heat.mean()
+            and heat[box.pixels(*heat.shape)].mean() > warm
         ]
         under.sort(key=lambda place: -boxes[place].overlap(region))
         inside = [

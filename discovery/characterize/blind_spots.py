@@ -17,7 +17,7 @@ from discovery.characterize.names import BUILT_IN, Vocabulary
 from discovery.characterize.reach import imputed_classes, nearest_marked
 from discovery.characterize.results import BlindSpot, Evidence, Explanation, Triple
 
-# One error is an anecdote, and is listed as a blind spot only while nothing has more support.
+# One error is an anecdote: a blind spot only if confirmed, or if none of its sign has more support.
 LEAST_SUPPORT = 2
 # Keeps a ratio of two small rates, or of two small effects, from deciding a rank.
 SMOOTHING = 0.1
@@ -114,11 +114,11 @@ def _leading(causes: Mapping[Cause, Evidence], vocabulary: Vocabulary) -> list[C
     def standing(cause: Cause) -> tuple[bool, int]:
         return causes[cause].confirmed, causes[cause].support
 
-    least = min(LEAST_SUPPORT, max((each.support for each in causes.values()), default=0))
+    repeated = {cause.sign for cause in causes if causes[cause].support >= LEAST_SUPPORT}
     leading = [
         cause
         for cause, evidence in causes.items()
-        if evidence.support >= least
+        if (evidence.support >= LEAST_SUPPORT or evidence.confirmed or cause.sign not in repeated)
         and all(
             standing(cause) > standing(plainer)
             for plainer in _plainer(cause, vocabulary)

@@ -10,7 +10,7 @@ from discovery.scenes import Box
 
 MOST_REGIONS = 4
 # A region starts this far up from the map's mean to its peak.
-HOT = 0.35
+HOT = 0.5
 # A region with less than this share of the hottest one's heat is a speck.
 FAINTEST = 0.1
 # Of the picture's side. A smaller box is hard to see and to grab.

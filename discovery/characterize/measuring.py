@@ -4,13 +4,13 @@ This is the only costly part of Explain. The models come in as functions, and th
 data, so that a background job can store it and results stay cheap to read.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from discovery.arrays import Floats
+from discovery.arrays import Floats, Ints
 from discovery.characterize import masks
 from discovery.characterize.cases import Case, Pool
 from discovery.characterize.concepts import boxes_by_concept
@@ -19,13 +19,12 @@ from discovery.characterize.names import BUILT_IN, Vocabulary
 from discovery.scenes import Box, SceneGraph
 
 SAMPLE_SIZE = 300
-MOST_CAUSES = 20
-FEWEST_PROPOSERS = 2
+MOST_NAMED = 20
 # Flagged items searched for the concepts, over and above the uniform sample.
-SUSPECTS_PER_CLASS = 120
 MOST_SUSPECTS = 400
 FEWEST_TRIALS = 5
 MOST_TRIALS = 40
+TRIALS_IN_ALL = 600
 # A larger mask leaves no room for a control, and no picture to classify.
 LARGEST_MASK = 0.7
 
@@ -86,9 +85,9 @@ def measure(
     vocabulary: Vocabulary = BUILT_IN,
     seed: int = 0,
 ) -> Measurements:
-    """Calls each function at most once: for 700 items at most, and for 2,400 masked ones."""
-    causes = _worth_testing(findings(cases, vocabulary))
-    if not causes:
+    """Calls each function at most once: for 700 items at most, and for 1,800 masked ones."""
+    proposers = _proposers(findings(cases, vocabulary))
+    if not proposers:
         return Measurements()
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(pool.predicted))
@@ -96,50 +95,61 @@ def measure(
     held_out = order[pool.flagged[order] & ~np.isin(order, [case.item for case in cases])]
     # Masking the bed in a real bedroom would prove nothing, so the surest errors go first.
     held_out = held_out[np.argsort(-pool.error_probability[held_out].round(1), kind="stable")]
-    suspects = {
-        name: held_out[pool.predicted[held_out] == pool.classes.index(name)][:SUSPECTS_PER_CLASS]
-        for name in dict.fromkeys(cause.class_name for cause in causes if predict_masked)
-    }
-    searched = [int(item) for items in suspects.values() for item in items][:MOST_SUSPECTS]
-    items = sorted({*sample, *searched})
-    nouns = sorted({noun for cause in causes for noun in cause.concept.nouns})
+    items = sorted({*sample, *(_suspects(held_out, proposers, pool) if predict_masked else ())})
+    # A name that the detector lacks is dear to look for, so one person's word is not enough.
+    repeated = [cause for cause, count in proposers.items() if count > 1][:MOST_NAMED]
+    nouns = sorted({noun for cause in repeated for noun in cause.concept.nouns})
     graphs = dict(zip(items, find_objects(items, nouns), strict=True))
     sightings = tuple(Sighting(item, graphs[item]) for item in sample)
     if not predict_masked:
         return Measurements(sightings)
 
-    seen = {
-        item: boxes_by_concept(graphs[item], vocabulary)
-        for item in held_out[np.isin(held_out, items)].tolist()
-    }
-    plan = {}
-    for cause in causes:
-        holders = [
-            (item, concepts[cause.concept])
-            for item, concepts in seen.items()
-            if pool.classes[pool.predicted[item]] == cause.class_name
-            and 0 < masks.area(concepts.get(cause.concept, ())) <= LARGEST_MASK
-        ]
-        if len(holders) >= FEWEST_TRIALS:
-            plan[cause] = _with_controls(holders[:MOST_TRIALS], rng)
+    holders: dict[Cause, list[_Holder]] = defaultdict(list)
+    for item in held_out[np.isin(held_out, items)].tolist():
+        for concept, boxes in boxes_by_concept(graphs[item], vocabulary).items():
+            cause = Cause(Sign.SPURIOUS, concept, pool.classes[pool.predicted[item]])
+            if cause in proposers and masks.area(boxes) <= LARGEST_MASK:
+                holders[cause].append((item, boxes))
+    plan, room = {}, TRIALS_IN_ALL
+    for cause in proposers:
+        if len(chosen := holders[cause][: min(MOST_TRIALS, room)]) >= FEWEST_TRIALS:
+            plan[cause] = _with_controls(chosen, rng)
+            room -= len(chosen)
     return Measurements(sightings, _run(plan, pool, predict_masked))
 
 
-def _worth_testing(found: Sequence[Finding]) -> list[Cause]:
-    """The most marked spurious causes, bare objects before their variants."""
-    proposers = Counter(each.cause for each in found if each.cause.sign is Sign.SPURIOUS)
-    causes = [cause for cause, count in proposers.most_common() if count >= FEWEST_PROPOSERS]
-    causes.sort(key=lambda cause: bool(cause.concept.attribute or cause.concept.predicate))
-    return causes[:MOST_CAUSES]
+def _proposers(found: Sequence[Finding]) -> dict[Cause, int]:
+    """How many errors suggest each spurious cause. Most first, and bare objects before variants."""
+    counts = Counter(each.cause for each in found if each.cause.sign is Sign.SPURIOUS)
+
+    def priority(cause: Cause) -> tuple[bool, bool, int]:
+        concept = cause.concept
+        return counts[cause] < 2, bool(concept.attribute or concept.predicate), -counts[cause]
+
+    return {cause: counts[cause] for cause in sorted(counts, key=priority)}
 
 
+def _suspects(held_out: Ints, proposers: dict[Cause, int], pool: Pool) -> list[int]:
+    """The first held-out errors of each predicted class, shared by how much is marked in it."""
+    marked: Counter[str] = Counter()
+    for cause, count in proposers.items():
+        marked[cause.class_name] += count
+    predicted = pool.predicted[held_out]
+    return [
+        int(item)
+        for name, count in marked.items()
+        for item in held_out[predicted == pool.classes.index(name)][
+            : MOST_SUSPECTS * count // marked.total()
+        ]
+    ]
+
+
+_Holder = tuple[int, tuple[Box, ...]]
 # An item, with the masks of a trial in the order of its outcomes.
 _Planned = tuple[int, tuple[Sequence[Box], ...]]
 
 
-def _with_controls(
-    holders: list[tuple[int, tuple[Box, ...]]], rng: np.random.Generator
-) -> list[_Planned]:
+def _with_controls(holders: list[_Holder], rng: np.random.Generator) -> list[_Planned]:
     # Neighbours in size swap masks, so that the borrowed masks add up to the same area.
     holders = sorted(holders, key=lambda holder: masks.area(holder[1]))
     return [

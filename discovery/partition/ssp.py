@@ -15,10 +15,10 @@ from discovery.partition.cells import Partitioning, around, sample_rows, unit, u
 MOST_SEARCHED = 30_000
 RECENTRINGS = 3
 ROUGH_ROUNDS = 3
-CANDIDATES_PER_MEDOID = 8
+CANDIDATES_PER_MEDOID = 12
 FEWEST_CANDIDATES = 1000
 # An item forgets the candidates that are farther away than this many of the first medoids.
-REMEMBERED_MEDOIDS = 4
+REMEMBERED_MEDOIDS = 3
 SMALLEST_GAIN = 1e-6
 
 

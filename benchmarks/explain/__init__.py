@@ -1,0 +1,1 @@
+"""The Scalpel-HS experiment rebuilt, and the partitioning methods side by side."""

@@ -1,0 +1,187 @@
+"""One classifier under audit, taken through the product's functions with a simulated crowd."""
+
+import hashlib
+from functools import cache, cached_property
+
+import numpy as np
+import torch
+from pydantic import TypeAdapter
+
+from backend.simulation.markers import Marker, Typicality
+from benchmarks.explain import planting
+from benchmarks.explain.photos import CLASSES, files, images, true_boxes, true_labels
+from benchmarks.harness import cached
+from discovery.characterize.cases import Case, Pool
+from discovery.consensus.markings import merge
+from discovery.graphs.relations import with_relations
+from discovery.graphs.selection import for_participant
+from discovery.partition import partition
+from discovery.perception import defaults
+from discovery.perception.classifiers import load_classifier, masked
+from discovery.perception.embeddings import embed_images
+from discovery.perception.opinions import opinion_from_vectors
+from discovery.perception.representation import graph_vectors, node_features
+from discovery.perception.saliency import heat_maps
+from discovery.perception.scene_graphs import detect_objects
+from discovery.scenes import SceneGraph
+from discovery.search import pool as search_pool
+from discovery.search.assessment import assess
+from discovery.search.evidence import Evidence
+from discovery.search.preparation import prepare
+from discovery.search.search import Search
+from discovery.search.settings import NEED_REFERENCE, SearchSettings
+
+ACCURACY = 0.9
+ANSWERS = 2
+BATCH = 8
+QUESTIONS_AT_ONCE = 10
+EVERY_PHOTO = range(len(files("photos.zip")))
+
+
+@cache
+def embeddings():
+    return cached("places-siglip", lambda: {"vectors": embed_images(images(EVERY_PHOTO))})[
+        "vectors"
+    ]
+
+
+@cache
+def opinions():
+    def compute():
+        return {
+            "vectors": opinion_from_vectors(embeddings(), CLASSES, defaults.IMAGE_OPINION, None)
+        }
+
+    return cached("places-siglip-opinion", compute)["vectors"]
+
+
+@cache
+def detected():
+    """The product's graph of each photo, from the detector alone: the namer costs too much here."""
+    adapter = TypeAdapter(list[SceneGraph])
+
+    def compute():
+        return {"json": np.array(adapter.dump_json(detect_objects(images(EVERY_PHOTO))))}
+
+    return list(
+        map(with_relations, adapter.validate_json(cached("explain/graphs", compute)["json"].item()))
+    )
+
+
+@cache
+def graph_representation():
+    def compute():
+        features = node_features(
+            images(EVERY_PHOTO), graphs := list(map(for_participant, detected()))
+        )
+        return {"vectors": graph_vectors(graphs, features)}
+
+    return cached("explain/graph-vectors", compute)["vectors"]
+
+
+class Audit:
+    """`boxes` is what participants see in a photo: "model" or "human". Rows are the pool's."""
+
+    def __init__(self, name, boxes="model"):
+        self.name, self.boxes = name, true_boxes(boxes)
+        self.scores = planting.probabilities(name)
+        confident = self.scores.max(1) > planting.THRESHOLD
+        self.photos = np.flatnonzero(confident & np.isin(EVERY_PHOTO, list(self.boxes)))
+        self.predicted = self.scores.argmax(1)[self.photos]
+        self.labels = true_labels()[self.photos]
+        self.errors = self.predicted != self.labels
+        self.vectors = embeddings()[self.photos]
+
+    @cached_property
+    def typicality(self):
+        labels = true_labels()
+        return Typicality((CLASSES[labels[photo]], graph) for photo, graph in self.boxes.items())
+
+    def heat(self, row):
+        photo = self.photos[row]
+
+        def compute():
+            model = planting.model_folder(self.name)
+            (heat,) = heat_maps(images([photo]), [CLASSES[self.predicted[row]]], model)
+            return {"heat": heat.astype(np.float16)}
+
+        return cached(f"explain/heat/{self.name}/{photo}", compute)["heat"].astype(np.float32)
+
+    def find_objects(self, rows, _names=()):
+        return [detected()[photo] for photo in self.photos[rows]]
+
+    def predict_masked(self, requests):
+        photos = [int(self.photos[row]) for row, _ in requests]
+        boxes = [boxes for _, boxes in requests]
+
+        @torch.inference_mode()
+        def compute():
+            """As `classify_masked`, but in the precision of heat maps, at a third of the cost."""
+            classifier = load_classifier(planting.model_folder(self.name))
+            network, scores = classifier.runner, []
+            for start in range(0, len(photos), BATCH):
+                pictures = map(classifier.picture, images(photos[start : start + BATCH]))
+                hidden = map(masked, pictures, boxes[start : start + BATCH])
+                scores.append(network(torch.stack([*map(network.preprocessing.transform, hidden)])))
+            return {"scores": torch.cat(scores).softmax(1).numpy()}
+
+        key = hashlib.sha256(repr((photos, boxes)).encode()).hexdigest()[:16]
+        return cached(f"explain/masked/{self.name}/{key}", compute)["scores"]
+
+    def oracle(self, seed):
+        """Each row's verdict: the majority of three answers, or the first if all differ."""
+        rng = np.random.default_rng(seed)
+        slips = rng.random((3, len(self.labels))) >= ACCURACY
+        first, second, third = (
+            self.labels + slips * rng.integers(1, len(CLASSES), slips.shape)
+        ) % len(CLASSES)
+        return np.where(second == third, second, first)
+
+    def find(self, verdicts, seed, *, class_names=True, **chosen):
+        """Runs Find. Gives the rows asked, and the pool as Explain then receives it."""
+        settings = SearchSettings(seed=seed, **chosen)
+        outside = np.setdiff1d(EVERY_PHOTO, self.photos)
+        vectors, reference = embeddings(), None
+        if settings.strategy in NEED_REFERENCE:
+            vectors = planting.features(self.name, "photos.zip")
+            kept = planting.training_rows(planting.RECIPES[self.name].biases)
+            reference = planting.features(self.name, "train.zip")[kept]
+        pool = search_pool.Pool(
+            *self._items(vectors, self.photos),
+            classes=len(CLASSES),
+            outside=search_pool.Items(*self._items(vectors, outside)),
+            reference=reference,
+        )
+        search = Search(pool, settings, prepare(pool, settings))
+        second_opinion = opinions()[self.photos] if class_names else None
+        asked = {}
+        while batch := search.next(Evidence(asked), QUESTIONS_AT_ONCE, second_opinion):
+            asked |= {choice.row: int(verdicts[choice.row]) for choice in batch}
+        found = assess(search, Evidence(asked), second_opinion)
+        rows = np.array(list(asked))
+        labels = np.where(np.isin(np.arange(len(pool)), rows), verdicts, -1)
+        return rows, Pool(
+            CLASSES, self.vectors, self.predicted, labels, found.probabilities, found.flagged
+        )
+
+    def _items(self, vectors, photos):
+        scores = self.scores[photos]
+        return vectors[photos], scores.argmax(1), scores.max(1), scores
+
+    def representatives(self, pool, budget, seed):
+        """Of the errors that Find confirmed."""
+        errors = np.flatnonzero(pool.flagged & (pool.labels >= 0))
+        found = partition(pool.vectors[errors], budget, within=pool.predicted[errors], seed=seed)
+        return errors[found.representatives]
+
+    def mark(self, rows, verdicts, seed, heat_from=None):
+        """Both concept tasks for each row. `heat_from` are the rows whose maps are shown."""
+        cases = []
+        for row, source in zip(rows, rows if heat_from is None else heat_from, strict=True):
+            photo, shown, heat = self.photos[row], CLASSES[verdicts[row]], self.heat(source)
+            person = Marker(self.typicality, np.random.default_rng([seed, photo]), ACCURACY)
+            truth, offered = self.boxes[photo], for_participant(detected()[photo])
+            should = merge([person.should_know(truth, offered, shown) for _ in range(ANSWERS)])
+            really = merge([person.really_knows(truth, heat, shown) for _ in range(ANSWERS)])
+            cases.append(Case(int(row), shown, CLASSES[self.predicted[row]], should, really, heat))
+        return cases

@@ -1,0 +1,143 @@
+"""Are the planted biases named and confirmed, and nothing else? With two controls.
+
+Run as `python -m benchmarks.explain.blind_spots`.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.explain.audit import Audit
+from benchmarks.explain.planting import BIASES, RECIPES, taken
+from benchmarks.harness import print_table
+from discovery.characterize.blind_spots import explain
+from discovery.characterize.measuring import measure
+
+SEEDS = range(5)
+REPRESENTATIVES = 100
+
+
+class Run:
+    """Find with its defaults, then Explain."""
+
+    def __init__(self, audit, seed, find_objects):
+        self.audit, self.seed, self.find_objects = audit, seed, find_objects
+        self.verdicts = audit.oracle(seed)
+        _, self.pool = audit.find(self.verdicts, seed)
+        self.rows = audit.representatives(self.pool, REPRESENTATIVES, seed)
+        self.cases = audit.mark(self.rows, self.verdicts, seed)
+        self.spots = self._explained(self.cases, find_objects)
+
+    def _explained(self, cases, find_objects):
+        found = measure(cases, self.pool, find_objects, self.audit.predict_masked, seed=self.seed)
+        return explain(cases, self.pool, found).blind_spots
+
+    def with_swapped_heat(self):
+        others = np.roll(self.rows, len(self.rows) // 2)
+        cases = self.audit.mark(self.rows, self.verdicts, self.seed, heat_from=others)
+        return explain(cases, self.pool).blind_spots
+
+    def with_shuffled_boxes(self):
+        """Both the boxes that people marked and those that are masked come from other photos."""
+        rng = np.random.default_rng(self.seed)
+        donors = rng.permutation(len(self.cases))
+        cases = [
+            replace(case, really_knows=self.cases[donor].really_knows)
+            for case, donor in zip(self.cases, donors, strict=True)
+        ]
+        return self._explained(cases, lambda rows, _: self.find_objects(rng.permutation(rows)))
+
+
+def matching(spots, sign, concept, class_name):
+    """The blind spot's rank among those of its sign, and the blind spot; or None for both."""
+    alike = (spot for spot in spots if spot.cause.sign == sign)
+    for rank, spot in enumerate(alike, 1):
+        if (str(spot.cause.concept), spot.cause.class_name) == (concept, class_name):
+            return rank, spot
+    return None, None
+
+
+def planted_rows(name, runs):
+    for bias in map(BIASES.get, RECIPES[name].biases):
+        found = [matching(run.spots, bias.sign, bias.concept, bias.class_name) for run in runs]
+        ranks = " ".join(str(rank or "–") for rank, _ in found)
+        confirmed = sum(spot.evidence.confirmed for _, spot in found if spot)
+        took = "yes" if bias in taken(name) else "no"
+        yield name, bias, took, ranks, confirmed if bias.sign == "spurious" else ""
+
+
+def confirmed_rows(name, runs):
+    tested = {}
+    for spot in (spot for run in runs for spot in run.spots if spot.evidence.masking):
+        tested.setdefault(spot.cause, []).append(spot.evidence.masking)
+    for cause, tests in tested.items():
+        confirmed = sum(test.confirmed for test in tests)
+        if confirmed or (str(cause.concept), cause.class_name) == ("chair", "kindergarten"):
+            undone = np.mean([[test.undone, test.undone_by_control] for test in tests], axis=0)
+            yield (
+                name,
+                f"{cause.concept}, {cause.class_name}",
+                confirmed,
+                *map("{:.0%}".format, undone),
+            )
+
+
+def control_row(name, runs):
+    def support(lists):
+        spots = (matching(each, "spurious", "person", "kindergarten")[1] for each in lists)
+        return f"{np.mean([spot.evidence.support if spot else 0 for spot in spots]):.1f}"
+
+    shuffled = [s for run in runs for s in run.with_shuffled_boxes() if s.evidence.masking]
+    return (
+        name,
+        support(run.spots for run in runs),
+        support(run.with_swapped_heat() for run in runs),
+        f"{sum(spot.evidence.confirmed for spot in shuffled)} of {len(shuffled)}",
+    )
+
+
+def report(runs):
+    print_table(
+        ["Classifier", "Bias", "Took", "Rank in its sign, by seed", "Seeds confirmed"],
+        (row for name in runs for row in planted_rows(name, runs[name])),
+    )
+    print_table(
+        [
+            "Classifier",
+            "Spurious concept",
+            "Seeds confirmed",
+            "Undone by masking",
+            "By the control",
+        ],
+        (row for name in runs for row in confirmed_rows(name, runs[name])),
+    )
+
+
+def on_model_boxes(name):
+    audit = Audit(name)
+    return [Run(audit, seed, audit.find_objects) for seed in SEEDS]
+
+
+def on_human_boxes(name):
+    """The pool is cut to the photos with such boxes, which also stand in for the detector."""
+    audit = Audit(name, "human")
+
+    def imported(rows, _):
+        return [audit.boxes[photo] for photo in audit.photos[rows]]
+
+    return [Run(audit, seed, imported) for seed in SEEDS]
+
+
+def main():
+    runs = {name: on_model_boxes(name) for name in RECIPES}
+    report(runs)
+    print_table(
+        ["Classifier", "Support of (+)person", "With swapped heat maps", "Confirmed when shuffled"],
+        (control_row(name, runs[name]) for name in runs),
+    )
+    print("On human-drawn boxes:\n")
+    report({"ResNet-50": on_human_boxes("ResNet-50")})
+
+
+if __name__ == "__main__":
+    main()
