@@ -17,6 +17,7 @@ class Listing(admin.ModelAdmin[Listed]):
     """`get_queryset` decides who sees a row. Rows change only through the pages' services."""
 
     actions = None
+    empty_value_display = "—"
     list_per_page = 50
     list_max_show_all = 0
     # Routes and views, by the last part of their URL names.

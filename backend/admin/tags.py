@@ -7,9 +7,16 @@ from django import template
 from django.http import HttpRequest
 from django.urls import reverse
 
+from annotation.models import Task
 from backend.campaigns.models import Campaign
 
 register = template.Library()
+
+ASKS = {
+    Task.ORACLE: "Which class is it?",
+    Task.SHOULD_KNOW: "What shows that class?",
+    Task.REALLY_KNOWS: "What does the model look at?",
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,11 @@ def campaign_tabs(request: HttpRequest, campaign: Campaign) -> list[Tab]:
     # Every tab lies below the overview, and a tab's own pages below that tab.
     here = max(filter(request.path.startswith, urls.values()), key=len, default="")
     return [Tab(label, url, url == here) for label, url in urls.items()]
+
+
+@register.filter
+def asks(task: Task) -> str:
+    return ASKS[task]
 
 
 @register.filter

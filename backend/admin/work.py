@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 
+from django.db.models import CharField, Exists, OuterRef, Value
+from django.db.models.functions import Cast, Concat
+
 from backend.jobs.heartbeat import staffed_queues
-from backend.jobs.models import WORKER_QUEUES
+from backend.jobs.models import WORKER_QUEUES, Job
 from backend.jobs.progress import Progress, unfinished
 
 
@@ -20,3 +23,9 @@ class Work:
 
 def work_on(topic: str) -> Work:
     return Work(unfinished([topic]), sorted(set(WORKER_QUEUES) - staffed_queues()))
+
+
+def has_failure(kind: str) -> Exists:
+    """For a list of datasets or campaigns: whether a job for the row has failed."""
+    topic = Concat(Value(f"{kind}:"), Cast(OuterRef("pk"), CharField()))
+    return Exists(Job.objects.filter(topic=topic, state=Job.State.FAILED))

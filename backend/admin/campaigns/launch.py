@@ -21,7 +21,7 @@ from backend.recruitment.workload import Estimate, estimate_plan, planned
 from discovery.errors import InputError
 
 ABOUT_PRESETS = {
-    "default": "Finds the most errors, estimates their rate and, for pictures, explains them.",
+    "default": "Searches for errors, estimates their rate and, for pictures, explains them.",
     "bansal-weld": "The paper's search in one class: 100 items, no error rate, no explanation.",
     "scalpel-hs": "The paper's pipeline: no search, and 300 representatives of the whole pool.",
 }

@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 
 from backend.admin.campaigns import launch, live, results, setup
 from backend.admin.listing import Listing
+from backend.admin.work import has_failure
 from backend.campaigns.models import Campaign, Product
 from backend.datasets.models import Dataset
 
@@ -41,6 +42,7 @@ class CampaignListing(Listing[Campaign]):
             Campaign.objects.visible_to(request.user)
             .defer("classifier__dataset__skipped")
             .annotate(figures=Subquery(summaries.values("value__figures"), JSONField()))
+            .annotate(failed=has_failure("campaign"))
         )
 
     def changelist_view(
@@ -51,7 +53,8 @@ class CampaignListing(Listing[Campaign]):
 
     @admin.display(ordering="stage")
     def status(self, campaign: Campaign) -> str:
-        return render_to_string("admin/campaigns/state.html", {"campaign": campaign})
+        context = {"campaign": campaign, "failed": vars(campaign)["failed"]}
+        return render_to_string("admin/campaigns/state.html", context)
 
     @admin.display(description="dataset", ordering="classifier__dataset__name")
     def data(self, campaign: Campaign) -> str:

@@ -1,16 +1,15 @@
 """The list of datasets, and the routes below it."""
 
 from django.contrib import admin
-from django.db.models import CharField, Count, Exists, OuterRef, QuerySet, Value
-from django.db.models.functions import Cast, Concat
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from backend.admin.campaigns import launch
 from backend.admin.datasets import views
 from backend.admin.listing import Listing
+from backend.admin.work import has_failure
 from backend.datasets.models import Dataset
-from backend.jobs.models import Job
 
 
 class DatasetListing(Listing[Dataset]):
@@ -31,12 +30,11 @@ class DatasetListing(Listing[Dataset]):
     }
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
-        topic = Concat(Value("dataset:"), Cast(OuterRef("pk"), CharField()))
         return (
             Dataset.objects.visible_to(request.user)
             .only("name", "state", "kind", "size", "created_at", "owner__username")
             .annotate(
-                failed=Exists(Job.objects.filter(topic=topic, state=Job.State.FAILED)),
+                failed=has_failure("dataset"),
                 launched=Count("classifiers__campaigns"),
             )
         )

@@ -1,0 +1,41 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from annotation import answers, leases
+from backend.campaigns.results import results_of
+from backend.simulation.demo.sample import write_sample
+from benchmarks.admin.addresses import pages_of
+from tests.backend.admin.helpers import answer, catch_up, new_researcher, signed_in, volunteer
+from tests.backend.helpers import imported, launched, simulated, small_plan
+
+
+def query_counts(campaign):
+    client, counts = signed_in(campaign.owner), {}
+    for name, address in pages_of(campaign, int(results_of(campaign).positions[0])).items():
+        with CaptureQueriesContext(connection) as queries:
+            assert client.get(address).status_code == 200, address
+        counts[name] = len(queries)
+    return counts
+
+
+def busy(dataset, people):
+    campaign = launched(dataset)
+    for _ in range(people):
+        person = volunteer(campaign)
+        answers.report_problem(person, leases.lease(person, 1).slots[0].question.token, "Blurred")
+        answer(person, lambda question: {"label": "bedroom"}, most=3)
+        catch_up(campaign)
+    return campaign
+
+
+def test_no_page_needs_more_queries_for_more_of_anything(db, sample, tmp_path):
+    few = write_sample(tmp_path, size=50)
+    small = imported(few, owner=new_researcher("ada"))
+    plans = small_plan(20, explain_budget=4), small_plan(45, explain_budget=12)
+    before = [query_counts(busy(small, 1)), query_counts(simulated(small, few, plans[0]))]
+
+    owner = new_researcher("bob")
+    imported(few, "another", owner=owner)
+    large = imported(sample, owner=owner)
+    after = [query_counts(busy(large, 5)), query_counts(simulated(large, sample, plans[1]))]
+    assert after == before
