@@ -1,0 +1,184 @@
+import base64
+import html
+import io
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from backend.campaigns.results import results_of
+from backend.reports import page, pictures
+from backend.reports.blind_spots import entries_of
+from backend.reports.confusion import MOST_CLASSES, confusion_of
+from backend.reports.wording import percent
+from discovery.search.assessment import Forecast
+from tests.backend.helpers import (
+    answer_oracle,
+    fresh_results,
+    imported,
+    launched,
+    simulated,
+    small_plan,
+)
+from tests.backend.reports.bulk import imported_texts
+
+
+def address(position, heat):
+    return f"/pictures/{position}/{'heat' if heat else 'plain'}"
+
+
+def words(markup):
+    body = re.sub(r"(?s)<style>.*?</style>", "", markup)
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", "", body)).split())
+
+
+def headings(markup):
+    return [words(found) for found in re.findall(r"<h2>([^<]*)", markup)]
+
+
+def answered(dataset, truth, plan=None, count=None):
+    campaign = launched(dataset, plan or small_plan(12, oracle_answers=1))
+    answer_oracle(campaign, truth, count)
+    return fresh_results(campaign)
+
+
+@pytest.fixture
+def results(dataset, sample):
+    return results_of(simulated(dataset, sample, small_plan(45, explain_budget=14)))
+
+
+def test_report_leads_with_the_error_rate_and_the_largest_blind_spot(results):
+    report = page.standalone(results)
+    rate, text = results.figures.error_rate, words(report)
+    largest = max(results.blind_spots, key=lambda spot: spot.estimated_size)
+
+    assert headings(report)[:2] == ["Error rate", "Blind spots"]
+    assert f"95% interval {percent(rate.low)} to {percent(rate.high)}" in text
+    assert "plant" in largest.title
+    assert re.findall(r"<h3>(.*?)</h3>", report)[0] == largest.title
+    assert str(largest.triples[0]) in text
+    assert "say nothing of how real people would do" in text
+    assert "no person took part" in text
+    assert "Provisional" not in text
+
+    forecast = replace(results.figures, forecast=Forecast(100, 23.4, 0.5))
+    promise = "Another 100 questions should find about 23 more errors, and bring coverage to 50%"
+    assert promise in words(page.fragment(replace(results, figures=forecast), address))
+
+    first, second, *_ = results.blind_spots
+    swapped = (replace(first, estimated_size=3), replace(second, estimated_size=9))
+    entries = entries_of(replace(results, blind_spots=swapped), address)
+    assert [entry.spot.id for entry in entries] == [second.id, first.id]
+
+
+def test_example_outlines_the_cause_where_its_heat_map_is_hot(results):
+    entry = next(e for e in entries_of(results, address) if str(e.spot.cause.concept) == "plant")
+    pair = entry.pairs[0]
+    cause = next(outline for outline in pair.looks_at.outlines if outline.cause)
+    plain, heated = (
+        np.asarray(Image.open(io.BytesIO(picture)), float)
+        for heat in (False, True)
+        for picture in [pictures.pool_picture(results.campaign, pair.item.position, heat)]
+    )
+    middle = (cause.left + cause.width / 2) / 100, (cause.top + cause.height / 2) / 100
+    boxes = [thing.box for thing in pair.item.graph.objects if thing.name == "plant"]
+
+    assert any(b.left < middle[0] < b.right and b.top < middle[1] < b.bottom for b in boxes)
+    assert pair.looks_at.picture == address(pair.item.position, True)
+    assert pair.should_see.picture == address(pair.item.position, False)
+    assert pair.should_see.outlines and not any(each.cause for each in pair.should_see.outlines)
+    assert plain.shape == heated.shape and np.abs(plain - heated).mean() > 5
+    outside = np.setdiff1d(np.arange(results.campaign.dataset.size), results.positions)[0]
+    assert pictures.pool_picture(results.campaign, int(outside), False) is None
+
+
+def test_file_needs_nothing_else_and_fits_a_phone(results, browser):
+    report = page.standalone(results)
+    tab = browser.new_page(viewport={"width": 360, "height": 700})
+    requested = []
+    tab.on("request", lambda request: requested.append(request.url))
+    tab.set_content(report)
+
+    assert not [url for url in requested if not url.startswith("data:")]
+    assert "<script" not in report
+    assert tab.evaluate("document.images.length") > 20
+    assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 360
+    tab.close()
+    encoded = re.search(r"base64,([^\"]+)", report)[1]
+    assert max(Image.open(io.BytesIO(base64.b64decode(encoded))).size) <= pictures.SIDE
+
+    fragment = page.fragment(results, address, "/gallery/")
+    assert not re.search(r"style=|<style|<script|data:", fragment)
+    assert 'href="/gallery/?blind_spot=1"' in fragment
+
+
+def test_without_heat_maps_the_report_claims_nothing_about_attention(db, sample):
+    dataset = imported(sample, heatmaps="")
+    results = results_of(simulated(dataset, sample, small_plan(45)))
+    text = words(page.fragment(results, address))
+
+    assert results.blind_spots
+    assert "not what the classifier looks at" in text
+    assert "Looks at" not in text and "heat map highlights" not in text
+
+
+def test_explain_alone_gives_no_error_rate_and_no_search(dataset, sample):
+    plan = small_plan(find=False, explain_budget=25, detection="partitions")
+    report = page.fragment(results_of(simulated(dataset, sample, plan)), address)
+
+    assert "Only a random sample can give it" in words(report)
+    assert "The search" not in headings(report) and "Blind spots" in headings(report)
+    assert "they were not drawn at random" in words(report)
+    assert "likely wrong" not in words(report)
+
+
+def test_running_campaign_on_texts_is_provisional_and_keeps_markup_as_text(db, tmp_path):
+    hostile = "<img src=x onerror=alert(1)>"
+    ids = [f"{hostile}{at}" for at in range(60)]
+    dataset, truth = imported_texts(tmp_path, 60, ids=ids, classes=("<b>&", "\"'><i>"), wrong=0.5)
+    results = answered(dataset, truth, small_plan(30, oracle_answers=1), count=12)
+    report = page.standalone(results)
+
+    assert "Provisional." in words(report) and "Simulated" not in words(report)
+    assert "Blind spots" not in headings(report)
+    assert "They are a biased sample" in words(report)
+    assert "12 from oracles over the API" in words(report)
+    assert html.escape(hostile) in report
+    for markup in (report, page.fragment(results, address, "/gallery/")):
+        assert not re.search(r"<img|<i>|<b>&(?!lt;|quot;)", markup)
+
+
+def test_pool_without_errors_says_so_with_an_upper_bound(db, tmp_path):
+    results = answered(*imported_texts(tmp_path, 60, wrong=0))
+    report = page.standalone(results)
+
+    assert "0 errors" in words(report)
+    assert f"0% to {percent(results.figures.error_rate.high)}" in words(report)
+    assert not {"Gallery of errors", "Map of the pool"} & set(headings(report))
+
+
+def test_empty_pool_and_unanswered_campaign_have_reports(dataset):
+    empty = fresh_results(launched(dataset, small_plan(threshold=0.9999)))
+    waiting = page.standalone(fresh_results(launched(dataset)))
+
+    assert headings(page.standalone(empty)) == ["The pool is empty", "Methods"]
+    assert "has no verdict yet" in words(waiting) and "None yet" in words(waiting)
+
+
+def test_report_stays_small_with_many_items_and_classes(db, tmp_path):
+    classes = [f"kind {at}" for at in range(40)]
+    dataset, _ = imported_texts(tmp_path, 6_000, labelled=6_000, classes=classes)
+    results = fresh_results(launched(dataset))
+    report, confusion = page.standalone(results), confusion_of(results)
+
+    assert "this is a count: 1,200 of 6,000" in words(report)
+    assert "biased" not in words(report)
+    assert len(report) < 160_000
+    assert len(confusion.rows) == MOST_CLASSES + 1
+    cells = [cell for _, row in confusion.rows for cell in row]
+    assert sum(cell.count for cell in cells if not cell.right) == 1_200
+    named = next(c for c in cells if c.count and c.label and c.prediction and not c.right)
+    assert classes.index(named.label) == (classes.index(named.prediction) + 1) % 40
