@@ -9,6 +9,8 @@ from platformdirs import user_data_path
 
 from discovery.errors import InputError
 
+SECRET_FILE = "secret-key"
+
 
 def open_home() -> Path:
     """BLINDSPOTTER_HOME, made if missing and then readable by its owner alone."""
@@ -22,7 +24,7 @@ def open_home() -> Path:
 
 
 def secret_key(home: Path) -> str:
-    path = home / "secret-key"
+    path = home / SECRET_FILE
     if not path.exists():
         # Processes that start together must agree on one key, and never read half of it.
         with FileLock(home / "home.lock"):

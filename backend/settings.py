@@ -1,11 +1,13 @@
 """Django's settings. docs/deployment.md lists the environment variables."""
 
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
 from csp.constants import NONE, SELF
+from django.conf import global_settings
 
 from backend.home import open_home, secret_key
 from discovery.perception import defaults
@@ -27,6 +29,11 @@ if PUBLIC_URL:
 if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT, SECURE_SSL_HOST = True, urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = [r"^health/"]
+    SECURE_HSTS_SECONDS = 30 * 24 * 3600
+# HSTS for subdomains, and preloading it, would bind hosts that are not ours.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 
 DATABASES = {
     "default": env.db_url("DATABASE_URL")
@@ -50,6 +57,13 @@ PROLIFIC_URL = env.str("BLINDSPOTTER_PROLIFIC_URL", "https://api.prolific.com/ap
 
 REDIS_URL = env.str("REDIS_URL", "")
 MEDIA_ROOT = HOME / "files"
+if bucket := env.str("BLINDSPOTTER_S3_BUCKET", ""):
+    # boto3 reads the endpoint, the region and the keys from its own AWS_* variables.
+    s3 = {"bucket_name": bucket, "max_memory_size": 16 * 2**20}
+    STORAGES = {
+        **global_settings.STORAGES,
+        "default": {"BACKEND": "storages.backends.s3.S3Storage", "OPTIONS": s3},
+    }
 
 IMAGE_EMBEDDER = env.str("BLINDSPOTTER_IMAGE_EMBEDDER", defaults.IMAGE_EMBEDDER)
 TEXT_EMBEDDER = env.str("BLINDSPOTTER_TEXT_EMBEDDER", defaults.TEXT_EMBEDDER)
@@ -75,6 +89,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
@@ -88,6 +103,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "backend.urls"
 TEMPLATES = [
@@ -141,6 +157,18 @@ STATICFILES_DIRS = [FRONTEND / "static"]
 WHITENOISE_USE_FINDERS = True
 
 LOGIN_URL = "admin:login"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# Wrong passwords lock one account at one address, so never a whole classroom or the account's
+# owner elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_CLIENT_IP_CALLABLE = "backend.accounts.access.address_of"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_COOLOFF_MESSAGE = "Too many wrong passwords. Try again in 15 minutes, or use a sign-in link."
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -151,9 +179,9 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "backend.logs.DiscreetFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    # Refused requests are routine, and their addresses can hold entry tokens.
-    "loggers": {"django": {"level": "ERROR"}},
+    # Refused requests are routine, and a mistyped user name may be a password.
+    "loggers": {"django": {"level": "ERROR"}, "axes": {"level": "ERROR"}},
 }

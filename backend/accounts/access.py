@@ -5,9 +5,11 @@ import secrets
 from datetime import timedelta
 
 from django.contrib.auth.models import User
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
+from annotation import entry
 from backend.accounts.models import ApiToken, SignInLink
 from discovery.errors import InputError
 
@@ -55,6 +57,11 @@ def api_token_holder(token: str) -> User | None:
     valid = ApiToken.objects.filter(user__is_active=True, user__is_staff=True)
     found = valid.select_related("user").filter(digest=_digest(token)).first()
     return found.user if found else None
+
+
+def address_of(request: HttpRequest) -> str:
+    """Where a sign-in comes from: an address, or an IPv6 network's first."""
+    return entry.address_of(request.META).partition("/")[0] or "127.0.0.1"
 
 
 def _digest(token: str) -> str:

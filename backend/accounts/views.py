@@ -17,7 +17,7 @@ BY_LINK = "signed_in_by_link"
 @never_cache
 def sign_in(request: HttpRequest, token: str) -> HttpResponse:
     if user := spend_sign_in_token(token):
-        auth.login(request, user)
+        auth.login(request, user, "django.contrib.auth.backends.ModelBackend")
         request.session[BY_LINK] = True
     elif not request.user.is_authenticated:
         messages.error(

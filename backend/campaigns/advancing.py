@@ -15,6 +15,7 @@ from backend.jobs.running import Claim
 # Results share a worker with the search, and take about a second for every 20,000 items.
 LEAST_RESULTS_DELAY = timedelta(seconds=2)
 RESULTS_DELAY_AN_ITEM = timedelta(microseconds=500)
+LOOK_AGAIN = timedelta(seconds=20)
 
 
 def advance(claim: Claim, *, campaign: int) -> None:
@@ -45,6 +46,9 @@ def advance(claim: Claim, *, campaign: int) -> None:
             Campaign.objects.filter(pk=campaign).update(stage=stage)
             delay = timedelta()
         jobs.soon(jobs.SUMMARISE, campaign, delay)
+        if found.simulation is None and any(crowds.active_count(found.crowd, t) for t in Task):
+            # A server that dies between storing an answer and announcing it must not stall us.
+            jobs.soon(jobs.ADVANCE, campaign, LOOK_AGAIN)
 
 
 def _inform_crowd(state: State, stage: Campaign.Stage) -> None:

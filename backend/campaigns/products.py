@@ -39,3 +39,10 @@ def record(
     product.earlier_files, product.files = product.files, dict(files or {})
     product.value, product.source = value, source
     product.save()
+
+
+def changing_files() -> list[str]:
+    """The files that a running campaign soon replaces, and then removes."""
+    kinds = [Product.Kind.RESULTS, Product.Kind.OPINIONS]
+    current = Product.objects.filter(kind__in=kinds).values_list("files", flat=True)
+    return [file for files in current for file in files.values()]

@@ -9,6 +9,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
+from backend.backups.schema import refuse_newer
 from backend.cli.main import COMMANDS
 from discovery.errors import InputError
 
@@ -39,5 +40,6 @@ def _migrate() -> None:
             executor = MigrationExecutor(connection)
         except OperationalError as error:
             raise InputError(f"Cannot open the database: {error}") from error
+        refuse_newer(executor, executor.loader.applied_migrations, "The database")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0)

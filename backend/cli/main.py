@@ -13,12 +13,15 @@ COMMANDS = {
     "simulate": "Rehearse a campaign with simulated participants, and export it.",
     "export": "Write a campaign's result files.",
     "consensus": "Settle answers that were gathered elsewhere.",
+    "backup": "Write all state to one file, even while serving.",
+    "restore": "Read a backup into an empty home.",
     "list": "Show the datasets and campaigns.",
     "login-link": "Print a fresh one-time sign-in link.",
     "api-token": "Print a new token for the REST API.",
     "web": "Run the web server alone, for a deployment without `serve`.",
     "worker": "Run one Celery worker, for a deployment without `serve`.",
     "scheduler": "Hand out due and abandoned jobs, for a deployment without `serve`.",
+    "health": "Exit with 0 if this host's worker or scheduler is alive.",
 }
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from backend.datasets.models import Computed, Item, Shard
+from backend.datasets.models import STORED_FORMAT, Computed, Item, Shard
 from backend.datasets.storage import load_array, remove, save_array
 from discovery.arrays import Floats
 
@@ -39,7 +39,7 @@ class Computation:
     def fill(self, items: Sequence[Item], compute: Callable[[Sequence[Item]], Floats]) -> None:
         """Compute and store a row for each of the items that lacks one."""
         if missing := self.missing(items):
-            file = save_array(f"computed/{self.key}/shard", compute(missing))
+            file = save_array(f"{STORED_FORMAT}/computed/{self.key}/shard", compute(missing))
             with transaction.atomic():
                 shard = Shard.objects.create(file=file)
                 rows = enumerate(missing)

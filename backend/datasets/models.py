@@ -14,6 +14,8 @@ from discovery.arrays import Floats
 from discovery.scenes import SceneGraph
 
 NAME_LENGTH = 100
+# Every name in storage starts with the version of its layout and file formats.
+STORED_FORMAT = "v1"
 GRAPH = TypeAdapter(SceneGraph)
 
 
@@ -75,7 +77,7 @@ class Dataset(models.Model):
     @property
     def folder(self) -> str:
         """Everything stored for the dataset and its campaigns lies below this."""
-        return f"datasets/{self.token.hex}"
+        return f"{STORED_FORMAT}/datasets/{self.token.hex}"
 
     def span(self, first: int, count: int) -> "models.QuerySet[Item]":
         return self.items.filter(position__range=(first, first + count - 1)).order_by("position")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import posixpath
 import shutil
 import tempfile
 import uuid
@@ -94,9 +95,9 @@ def local_folder(folder: str) -> Path:
 def names_below(folder: str) -> Iterator[str]:
     with suppress(FileNotFoundError):
         folders, files = default_storage.listdir(folder)
-        yield from (f"{folder}/{name}" for name in files)
+        yield from (posixpath.join(folder, name) for name in files)
         for name in folders:
-            yield from names_below(f"{folder}/{name}")
+            yield from names_below(posixpath.join(folder, name))
 
 
 def remove(name: str) -> None:

@@ -1,17 +1,20 @@
 """The Celery application. It has one task, whose message carries only a job's id."""
 
+import logging
 import warnings
 
 from celery import Celery
 from celery.exceptions import SecurityWarning
 from django.conf import settings
+from django.db import Error as DatabaseFault
 from django.db import close_old_connections
-from django.utils import timezone
 
 from backend.jobs import embedded, running
-from backend.jobs.heartbeat import beating, process_name
-from backend.jobs.models import Queue, Worker
+from backend.jobs.heartbeat import on_duty, process_name
+from backend.jobs.models import Queue
 from backend.jobs.sweeper import retire
+
+logger = logging.getLogger(__name__)
 
 app = Celery("blindspotter", fixups=[])
 app.conf.update(
@@ -31,22 +34,21 @@ app.conf.update(
 @app.task(name="run_job")  # type: ignore[untyped-decorator]
 def run_job(job_id: int) -> None:
     close_old_connections()
-    running.run(job_id)
+    try:
+        running.run(job_id)
+    except DatabaseFault as error:
+        logger.warning("Job %s is left to the sweeper, for want of a database: %s", job_id, error)
 
 
 def work(queue: str) -> None:
     """Be a worker for one queue until told to stop."""
     name = process_name()
-
-    def report() -> None:
-        state = {"queue": queue, "heartbeat_at": timezone.now()}
-        Worker.objects.update_or_create(name=name, defaults=state)
-
+    # In a container, the process that this one replaces had the same name.
+    retire(name, crashed=True)
     # Celery warns root about pickled messages, which it does not accept here.
     warnings.simplefilter("ignore", SecurityWarning)
-    report()
     try:
-        with beating(report):
+        with on_duty(queue):
             # The solo pool never forks, so a model may use CUDA and all of its own threads.
             app.Worker(
                 hostname=name,

@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from django.db import DatabaseError, connection
+from django.db import Error as DatabaseFault
+from django.db import connection
 from django.utils import timezone
 
 from backend.jobs.models import Worker
@@ -34,6 +35,19 @@ def staffed_queues() -> set[str]:
 
 
 @contextmanager
+def on_duty(queue: str) -> Iterator[None]:
+    """Keep this process listed as serving the queue."""
+
+    def report() -> None:
+        state = {"queue": queue, "heartbeat_at": timezone.now()}
+        Worker.objects.update_or_create(name=process_name(), defaults=state)
+
+    report()
+    with beating(report):
+        yield
+
+
+@contextmanager
 def beating(beat: Callable[[], object]) -> Iterator[None]:
     """Call `beat` from a thread every few seconds, for as long as the block runs."""
     stopped = threading.Event()
@@ -42,7 +56,7 @@ def beating(beat: Callable[[], object]) -> Iterator[None]:
         while not stopped.wait(BEAT.total_seconds()):
             try:
                 beat()
-            except DatabaseError as error:
+            except DatabaseFault as error:
                 logger.warning("Missed a heartbeat: %s", error)
             finally:
                 connection.close()

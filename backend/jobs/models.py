@@ -15,6 +15,7 @@ class Queue(models.TextChoices):
 
 
 WORKER_QUEUES = (Queue.LIGHT.value, Queue.MODEL.value)
+SCHEDULER = "scheduler"
 
 
 class Job(models.Model):
@@ -65,8 +66,8 @@ class Job(models.Model):
 
 
 class Worker(models.Model):
-    """A Celery process that has lately said it is alive."""
+    """A Celery process, or the scheduler, that has lately said it is alive."""
 
     name = models.CharField(max_length=120, unique=True)
-    queue = models.CharField(max_length=8, choices=Queue)
+    queue = models.CharField(max_length=10)
     heartbeat_at = models.DateTimeField()

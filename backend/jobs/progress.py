@@ -12,7 +12,7 @@ from django.utils import timezone
 from backend.jobs.heartbeat import staffed_queues
 from backend.jobs.models import Job, Queue
 from backend.jobs.queueing import JobKind
-from backend.jobs.running import run
+from backend.jobs.running import MOST_SETBACKS, run
 from backend.jobs.sweeper import requeue_abandoned
 from discovery.errors import InputError
 
@@ -85,13 +85,15 @@ def wait_for(topics: Sequence[str], only: JobKind | None = None) -> None:
         ours = ours.filter(handler=only.handler)
     live = ours.filter(state__in=[Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED])
     while True:
-        wanted = live.filter(Q(due_at__lte=timezone.now()) | Q(setbacks__gt=0))
+        wanted = live.filter(Q(due_at__lte=timezone.now()) | ~Q(failure=""))
         # In this order of states a failure comes first, and then what is running.
         job = wanted.order_by("state", "pk").first()
         if job is None:
             return
         if job.state == Job.State.FAILED:
             raise InputError(f"{job.title} failed: {job.failure}")
+        if job.failure and job.attempt > 2 * MOST_SETBACKS:
+            raise InputError(f"{job.title} cannot go on: {job.failure}")
         if job.state == Job.State.RUNNING:
             requeue_abandoned()
         if job.queue in staffed_queues() or not run(job.pk):

@@ -45,6 +45,8 @@ class JobKind:
         )
         # The update locks a waiting twin, which therefore cannot start before our changes commit.
         twin = Job.objects.filter(key=job.key, state=Job.State.WAITING)
+        if not delay and (put_off := twin.filter(due_at__gt=job.due_at).first()):
+            transaction.on_commit(partial(send, put_off))
         while not twin.update(due_at=Least("due_at", job.due_at)):
             try:
                 with transaction.atomic():

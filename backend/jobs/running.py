@@ -1,12 +1,13 @@
 """Claiming a job and running its handler, so that its result is stored exactly once."""
 
+import errno
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -19,8 +20,9 @@ from discovery.errors import InputError
 logger = logging.getLogger(__name__)
 
 # A job that has crashed or taken down its worker this often will do so again.
-MOST_SETBACKS = 5
-RETRY_DELAY = timedelta(seconds=2)
+MOST_SETBACKS = 8
+RETRY_DELAY = timedelta(seconds=0.5)
+OUTAGE_DELAY = timedelta(seconds=3)
 
 
 class ClaimLost(Exception):
@@ -62,7 +64,9 @@ class Claim:
         if self.job.setbacks + 1 >= MOST_SETBACKS:
             self.fail(failure)
         else:
-            self.give_back(setbacks=F("setbacks") + 1, due_at=timezone.now() + delay)
+            self.give_back(
+                setbacks=F("setbacks") + 1, failure=failure, due_at=timezone.now() + delay
+            )
 
     def give_back(self, **changes: object) -> None:
         try:
@@ -100,17 +104,29 @@ def run(job_id: int) -> bool:
         with beating(lambda: claim.row.update(heartbeat_at=timezone.now())):
             import_string(job.handler)(claim, **job.arguments)
         claim.finish()
+        Job.objects.filter(key=job.key, state=Job.State.FAILED).delete()
     except ClaimLost:
         logger.info("Job %s was taken over.", job.pk)
     except InputError as error:
         claim.fail(str(error))
     except Exception as error:
-        if claim.row.exists():
+        if not connection.in_atomic_block:
+            connection.close_if_unusable_or_obsolete()
+        if _is_outage(error):
+            logger.warning("Job %s (%s) must wait: %s", job.pk, job.title, error)
+            claim.give_back(failure=str(error), due_at=timezone.now() + OUTAGE_DELAY)
+        elif claim.row.exists():
             logger.exception("Job %s (%s) crashed.", job.pk, job.title)
-        claim.set_back(f"{type(error).__name__}: {error}", RETRY_DELAY * job.setbacks)
+            claim.set_back(f"{type(error).__name__}: {error}", RETRY_DELAY * job.setbacks)
     except BaseException:
         claim.give_back()
         raise
     for twin in Job.objects.filter(key=job.key, state=Job.State.WAITING):
         send(twin)
     return True
+
+
+def _is_outage(error: Exception) -> bool:
+    """A database that is down or a disk that is full is no fault of the job's, and will pass."""
+    full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return full or isinstance(error, OperationalError | InterfaceError)

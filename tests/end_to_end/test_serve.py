@@ -1,26 +1,19 @@
 import socket
-import sqlite3
 import stat
-from contextlib import closing
 
 import httpx
 import psutil
 import pytest
 
-from tests.end_to_end.program import eventually
+from benchmarks.deployment.program import eventually
 
 REVIEWS = "id,text,prediction,confidence\na,A moving film.,good,0.9\nb,Dull.,bad,0.8\n"
-
-
-def rows(program, query):
-    with closing(sqlite3.connect(program.home / "blindspotter.sqlite3")) as database:
-        return database.execute(query).fetchall()
 
 
 def workers(program):
     return {
         queue: int(name.split("@")[0])
-        for queue, name in rows(program, "SELECT queue, name FROM jobs_worker")
+        for queue, name in program.rows("SELECT queue, name FROM jobs_worker")
     }
 
 
@@ -43,9 +36,7 @@ def test_serve_runs_jobs_on_celery_replaces_a_dead_worker_and_stops_cleanly(prog
         psutil.Process(first).kill()
         eventually(lambda: workers(program).get("model") not in (first, None))
         program.run("import", "reviews", "reviews.csv")
-        [(embedded_by,)] = rows(
-            program, "SELECT worker FROM jobs_job WHERE title LIKE 'Embedding%'"
-        )
+        [(embedded_by,)] = program.rows("SELECT worker FROM jobs_job WHERE title LIKE 'Embedding%'")
         assert embedded_by.startswith(f"{workers(program)['model']}@")
 
         children = psutil.Process(server.process.pid).children(recursive=True)

@@ -18,13 +18,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("name", models.CharField(max_length=120, unique=True)),
-                (
-                    "queue",
-                    models.CharField(
-                        choices=[("light", "Light"), ("model", "Model"), ("command", "Command")],
-                        max_length=8,
-                    ),
-                ),
+                ("queue", models.CharField(max_length=10)),
                 ("heartbeat_at", models.DateTimeField()),
             ],
         ),

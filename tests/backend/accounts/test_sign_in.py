@@ -46,3 +46,18 @@ def test_api_token_is_not_stored_and_ends_with_its_row():
     assert access.api_token_holder(token) == access.researcher()
     ApiToken.objects.all().delete()
     assert access.api_token_holder(token) is None
+
+
+def test_wrong_passwords_lock_one_account_at_one_address_and_nobody_else(django_user_model):
+    for name in ("teacher", "pupil"):
+        django_user_model.objects.create_user(name, password="correct horse", is_staff=True)
+
+    def attempt(name, password="correct horse", address="203.0.113.7"):
+        client = Client(REMOTE_ADDR=address)
+        client.post("/admin/login/", {"username": name, "password": password})
+        return get_user(client).is_authenticated
+
+    assert not any(attempt("teacher", f"guess {number}") for number in range(10))
+    assert not attempt("teacher")
+    assert attempt("pupil")
+    assert attempt("teacher", address="203.0.113.8")

@@ -3,13 +3,16 @@
 import os
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+
+import psycopg
 
 COMMAND = [sys.executable, "-P", "-m", "backend.cli"]
-INHERITED_SETTINGS = ("DATABASE_URL", "REDIS_URL", "DJANGO_", "BLINDSPOTTER_")
+INHERITED_SETTINGS = ("DATABASE_URL", "REDIS_URL", "DJANGO_", "BLINDSPOTTER_", "AWS_")
 
 
 def free_port():
@@ -29,6 +32,7 @@ def eventually(condition, seconds=120):
 class Program:
     def __init__(self, folder, **environment):
         self.folder, self.home = folder, folder / "home"
+        folder.mkdir(exist_ok=True)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(INHERITED_SETTINGS)}
         self.environment = {**inherited, "BLINDSPOTTER_HOME": str(self.home), **environment}
 
@@ -48,6 +52,28 @@ class Program:
         assert finished.returncode == 0, finished.stderr
         assert "Traceback" not in finished.stderr, finished.stderr
         return finished.stdout
+
+    def start(self, *arguments):
+        """A command that keeps running, and whose output goes to the file `log`."""
+        with (self.folder / "log").open("a") as log:
+            command = [*COMMAND, *map(str, arguments)]
+            return subprocess.Popen(
+                command, cwd=self.folder, env=self.environment, stdout=log, stderr=log
+            )
+
+    def rows(self, query):
+        """Reads its database directly."""
+        if url := self.environment.get("DATABASE_URL"):
+            with psycopg.connect(url) as database:
+                return database.execute(query).fetchall()
+        with closing(sqlite3.connect(self.home / "blindspotter.sqlite3", timeout=30)) as database:
+            return database.execute(query).fetchall()
+
+    def import_sample(self, sample, name="rooms"):
+        given = ("predictions", "embeddings", "boxes", "heatmaps", "classes")
+        self.run(
+            "import", name, sample.photos, *(f"--{each}={getattr(sample, each)}" for each in given)
+        )
 
     @contextmanager
     def serving(self, *arguments):

@@ -1,0 +1,72 @@
+import json
+import stat
+import zipfile
+
+import pytest
+
+from benchmarks.deployment.program import Program
+
+FILES = ("queries.csv", "items.csv", "triples.csv", "answers.csv", "concepts.coco.json")
+
+
+def simulate(program, sample, out):
+    options = (
+        "--stages=find,explain",
+        "--budget=12",
+        "--explain-budget=3",
+        "--second-opinion=none",
+    )
+    program.run("simulate", "rooms", "--truth", sample.truth, "--out", out, *options)
+    return contents(program.folder / out)
+
+
+def contents(folder):
+    return {name: (folder / name).read_text() for name in FILES}
+
+
+def test_backup_moves_a_study_from_sqlite_and_disk_to_postgresql_and_s3(
+    program, sample, tmp_path, postgres, object_store
+):
+    program.import_sample(sample)
+    before = simulate(program, sample, "before")
+    backup = tmp_path / "study.zip"
+    with program.serving():
+        program.run("backup", backup)
+    assert stat.S_IMODE(backup.stat().st_mode) == 0o600
+    assert "empty home" in program.attempt("restore", backup).stderr
+
+    large = Program(tmp_path / "large", **postgres.environment, **object_store.environment)
+    large.run("restore", backup)
+    large.run("export", 1, "--out", "after")
+    assert contents(large.folder / "after") == before
+    assert (large.home / "secret-key").read_text() == (program.home / "secret-key").read_text()
+    assert not (large.home / "files").exists()
+    assert sum("/pictures/" in name for name in object_store.names()) == 150
+
+    # New rows do not collide with restored ones, and the whole job runs on the new set-up.
+    assert simulate(large, sample, "again") == before
+    large.run("backup", tmp_path / "large.zip")
+    small = Program(tmp_path / "small")
+    small.run("restore", tmp_path / "large.zip")
+    times = "SELECT given_at, seconds FROM annotation_answer ORDER BY id LIMIT 5"
+    assert small.rows(times) == program.rows(times)
+
+
+@pytest.mark.parametrize(
+    ("entries", "message"),
+    [
+        ({"notes.txt": "hello"}, "is not a Blindspotter backup"),
+        ({"files/a": "1", "files/../../outside": "2"}, "is not a Blindspotter backup"),
+        ({"migrations": [["campaigns", "0999_future"]]}, "written by a newer Blindspotter"),
+    ],
+)
+def test_backup_that_cannot_be_trusted_is_refused_and_leaves_nothing(program, entries, message):
+    manifest = {"format": 1, "secret_key": "k", "migrations": entries.pop("migrations", [])}
+    with zipfile.ZipFile(program.folder / "backup.zip", "w") as archive:
+        if "notes.txt" not in entries:
+            archive.writestr("manifest.json", json.dumps(manifest))
+        for name, content in entries.items():
+            archive.writestr(name, content)
+    refusal = program.attempt("restore", "backup.zip")
+    assert refusal.returncode == 1 and message in refusal.stderr
+    assert not list(program.folder.rglob("outside")) and not list(program.home.glob("files/*"))
