@@ -1,5 +1,6 @@
 """Blind spots as the report shows them: largest first, with boxes on their examples."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from backend.campaigns.results import Example, Results
@@ -68,15 +69,42 @@ class Entry:
     pairs: list[Pair]
 
 
-def is_overshadowed(spot: BlindSpot) -> bool:
-    """Whether each of its errors is counted under a stronger blind spot."""
+def ranked(spots: Sequence[BlindSpot]) -> list[BlindSpot]:
+    """Largest first, each followed by its other side if it has one.
+
+    An error counts under one blind spot, so what the classifier overlooks while it looks at the
+    wrong thing has no size of its own. It is half of the explanation all the same.
+    """
+    spare = [spot for spot in spots if _is_sizeless(spot)]
+    listed = []
+    for spot in sorted(spots, key=lambda spot: -spot.estimated_size):
+        if _is_sizeless(spot):
+            continue
+        listed.append(spot)
+        errors = set(spot.evidence.items)
+        shared = {
+            at: len(errors.intersection(other.evidence.items))
+            for at, other in enumerate(spare)
+            if other.cause.sign is not spot.cause.sign
+        }
+        if 2 * max(shared.values(), default=0) > len(errors):
+            listed.append(spare.pop(max(shared, key=shared.__getitem__)))
+        if len(listed) >= MOST_LISTED:
+            break
+    return listed
+
+
+def _is_sizeless(spot: BlindSpot) -> bool:
     return not spot.estimated_size and not spot.evidence.confirmed
 
 
 def entries_of(results: Results, picture_url: PictureUrl) -> list[Entry]:
-    spots = [spot for spot in results.blind_spots if not is_overshadowed(spot)]
-    spots = sorted(spots, key=lambda spot: -spot.estimated_size)[:MOST_LISTED]
-    chosen = {spot.id: spot.evidence.items[:EXAMPLES] for spot in spots[:MOST_ILLUSTRATED]}
+    spots = ranked(results.blind_spots)
+    chosen: dict[int, list[int]] = {}
+    for spot in spots[:MOST_ILLUSTRATED]:
+        # The clearest errors, but first those that no earlier blind spot has shown.
+        shown = {row for each in chosen.values() for row in each}
+        chosen[spot.id] = sorted(spot.evidence.items, key=shown.__contains__)[:EXAMPLES]
     rows = sorted({row for each in chosen.values() for row in each})
     items = dict(
         zip(rows, items_at(results.campaign.dataset, results.positions[rows]), strict=True)

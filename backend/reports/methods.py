@@ -70,9 +70,11 @@ def _rate(results: Results, summary: Summary) -> Iterator[str]:
     if rate and rate.exact:
         yield "Every pool item has a label, so the error rate is a count."
     elif rate:
+        early = rate.sample_size - int((results.sampled & results.known[results.asked_rows]).sum())
+        overlap = f" ({early:,} of them reached first by the search)" if early > 0 else ""
         yield (
-            f"The error rate is a prediction-powered estimate (Angelopoulos et al., 2023) from "
-            f"{counted(rate.sample_size, 'verdict')} on the random sample, with a 95% "
+            "The error rate is a prediction-powered estimate (Angelopoulos et al., 2023) from "
+            f"{counted(rate.sample_size, 'verdict')} on the random sample{overlap}, with a 95% "
             "Clopper–Pearson interval on the effective sample size."
         )
 

@@ -11,18 +11,18 @@ from django.utils.safestring import SafeString
 from backend.campaigns.results import Results
 from backend.datasets.contents import items_at
 from backend.reports import charts, pictures
-from backend.reports.blind_spots import entries_of, is_overshadowed
+from backend.reports.blind_spots import entries_of
 from backend.reports.confusion import confusion_of
 from backend.reports.gallery import PictureUrl, gallery
 from backend.reports.methods import methods_of
 from backend.reports.pool_map import pool_map
-from backend.reports.selection import ItemFilter, select
+from backend.reports.selection import ItemFilter, select, varied
 from backend.reports.summary import summary_of
 
 ERRORS_SHOWN = 18
 SUSPECTS_SHOWN = 12
 CLASS_RATES_SHOWN = 12
-OVERSHADOWED_SHOWN = 12
+UNLISTED_NAMED = 12
 
 
 def fragment(results: Results, picture_url: PictureUrl, gallery_url: str = "") -> SafeString:
@@ -51,23 +51,29 @@ def _context(results: Results, picture_url: PictureUrl) -> dict[str, Any]:
     errors = select(results, ItemFilter("errors", order="confidence"))
     suspects = select(results, ItemFilter("suspects", order="error_probability"))
     rates = sorted(summary.class_rates.items(), key=lambda pair: -pair[1].estimate)
+    unguided = summary.settings.search.strategy == "random"
+    at_random = summary.asked if unguided else int(results.sampled.sum())
+    entries = entries_of(results, picture_url)
+    listed = {entry.spot.id for entry in entries}
     return {
         "summary": summary,
         "plan": summary.settings,
         "campaign": results.campaign,
         "results": results,
         "rate": summary.error_rate,
-        "entries": entries_of(results, picture_url),
-        "overshadowed": list(filter(is_overshadowed, results.blind_spots))[:OVERSHADOWED_SHOWN],
+        "entries": entries,
+        "unlisted": [spot for spot in results.blind_spots if spot.id not in listed][
+            :UNLISTED_NAMED
+        ],
         "class_rates": rates[:CLASS_RATES_SHOWN],
         "suspect_count": len(suspects),
-        "suspects_wrong": float(results.error_probability[suspects].sum()),
+        "suspects_wrong": float(results.error_probability[suspects].sum()) / max(len(suspects), 1),
         "suspects": gallery(results, suspects[:SUSPECTS_SHOWN], picture_url),
         "progress": charts.progress_chart(results),
         "confusion": confusion_of(results),
-        "biased": summary.labelled > results.sampled.sum(),
+        "biased": summary.labelled > at_random,
         "map": pool_map(results),
-        "errors": gallery(results, errors[:ERRORS_SHOWN], picture_url),
+        "errors": gallery(results, varied(results, errors)[:ERRORS_SHOWN], picture_url),
         "errors_shown": min(len(errors), ERRORS_SHOWN),
         "methods": methods_of(results, summary),
     }

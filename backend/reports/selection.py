@@ -58,6 +58,15 @@ def select_queries(results: Results, is_error: bool | None, drawn_by: str | None
     return np.flatnonzero(keep)
 
 
+def varied(results: Results, rows: Ints) -> Ints:
+    """The first row of each confusion, then the second of each, and so on."""
+    confusions = results.labels[rows].astype(int) * len(results.classes) + results.predicted[rows]
+    order = np.argsort(confusions, kind="stable")
+    turns = np.empty(len(rows), int)
+    turns[order] = np.arange(len(rows)) - np.searchsorted(confusions[order], confusions[order])
+    return rows[np.argsort(turns, kind="stable")]
+
+
 def _shown(results: Results, show: str) -> Bools:
     masks: dict[str, Bools] = {
         "all": np.ones(len(results.positions), bool),

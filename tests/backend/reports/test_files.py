@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -92,3 +93,15 @@ def test_export_of_many_answers_starts_at_once_in_flat_memory_and_ends_with_ever
     assert lines == 100_000
     # Holding the rows would take over a million.
     assert growth < 60_000
+
+
+def test_manual_describes_every_file_and_column(db, tmp_path):
+    manual = (Path(__file__).parents[3] / "docs" / "results.md").read_text(encoding="utf-8")
+    results = fresh_results(launched(imported_texts(tmp_path, 12)[0]))
+    names = [*json.loads(content(results, "summary.json"))]
+    for name in FILES:
+        assert name in manual
+        if name.endswith(".csv"):
+            names += content(results, name).decode().splitlines()[0].split(",")
+
+    assert [name for name in names if f"`{name}`" not in manual] == []

@@ -10,7 +10,7 @@ from PIL import Image
 
 from backend.campaigns.results import results_of
 from backend.reports import page, pictures
-from backend.reports.blind_spots import entries_of
+from backend.reports.blind_spots import entries_of, ranked
 from backend.reports.confusion import MOST_CLASSES, confusion_of
 from backend.reports.wording import percent
 from discovery.search.assessment import Forecast
@@ -71,6 +71,11 @@ def test_report_leads_with_the_error_rate_and_the_largest_blind_spot(results):
     swapped = (replace(first, estimated_size=3), replace(second, estimated_size=9))
     entries = entries_of(replace(results, blind_spots=swapped), address)
     assert [entry.spot.id for entry in entries] == [second.id, first.id]
+
+    other_side = replace(second, estimated_size=0, evidence=first.evidence)
+    unrelated = replace(other_side, id=99, evidence=replace(first.evidence, items=(-1,)))
+    assert first.cause.sign != second.cause.sign
+    assert ranked([first, unrelated, other_side]) == [first, other_side]
 
 
 def test_example_outlines_the_cause_where_its_heat_map_is_hot(results):
