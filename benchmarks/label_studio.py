@@ -13,7 +13,7 @@ from pathlib import Path
 
 import httpx
 
-from tests.end_to_end.program import eventually, free_port
+from benchmarks.deployment.program import eventually, free_port
 
 # Accounts on a server that lasts as long as the benchmark.
 OWNER, PASSWORD = "owner@example.org", "only-for-the-benchmark"

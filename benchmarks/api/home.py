@@ -9,7 +9,7 @@ from pathlib import Path
 import django
 import httpx
 
-from tests.end_to_end.program import Program
+from benchmarks.deployment.program import Program
 
 
 @contextmanager
