@@ -5,6 +5,7 @@ trains the error model, as in the product.
 """
 
 import argparse
+from itertools import product
 
 import numpy as np
 from ppi_py import ppi_mean_ci
@@ -19,10 +20,10 @@ from discovery.search.preparation import prepare
 from discovery.search.search import Search
 from discovery.search.settings import SearchSettings
 
-RATES = (0.01, 0.03, 0.1, 0.3)
 # The share of the errors that the second opinion can see. A half-blind model looks excellent on
 # all that the search asks, which is the hardest case for an interval.
 MODELS = {"good": 1.0, "half blind": 0.5, "useless": 0.0}
+CASES = [*product((0.01, 0.03, 0.1, 0.3), ("good", "useless")), (0.3, "half blind")]
 SIZE = 2000
 BATCH = 150
 
@@ -72,7 +73,7 @@ def main() -> None:
     samples = parser.parse_args().samples
     print_table(
         ["True rate", "Model", "Mean estimate", "Holds", "Mean width", "ppi-python holds"],
-        (row(rate, model, samples) for rate in RATES for model in MODELS),
+        (row(rate, model, samples) for rate, model in CASES),
     )
 
 

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from discovery.arrays import Bools, Floats, Ints
 from discovery.search.error_model import Learner
-from discovery.search.evidence import NONE_OF_THESE, Knowledge
+from discovery.search.evidence import CANT_TELL, NONE_OF_THESE, Knowledge
 from discovery.search.rate import Rate, estimate_rate, least_doubt
 
 FOLDS = 5
@@ -77,9 +77,11 @@ def _rate(
     outcomes = sample.outcomes[drawn]
     told = int(np.sum(~np.isnan(outcomes)))
     proved, unknown = int(errors.sum()), int(np.sum(knowledge.labels[rows] < NONE_OF_THESE))
-    if not unknown:
-        share = proved / len(rows)
-        return Rate(share, share, share, told, exact=True)
+    if unknown == len(rows):
+        return None
+    if np.all(knowledge.labels[rows] >= CANT_TELL):  # A census needs no sample.
+        low, high = proved / len(rows), (proved + unknown) / len(rows)
+        return Rate(proved / (len(rows) - unknown), low, high, told, exact=not unknown)
     if told < least:
         return None
     size = int(np.sum(~exempt))

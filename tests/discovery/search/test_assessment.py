@@ -174,6 +174,15 @@ def test_complete_labels_give_the_exact_rate_for_no_questions(case, search):
     assert result.forecast is None
 
 
+def test_a_pool_asked_in_full_is_in_doubt_only_where_nobody_could_tell(case, search):
+    asked = case.verdicts(range(900)) | dict.fromkeys(range(9), CANT_TELL)
+
+    rate = assess(resettle(search, random_share=0), Evidence(asked)).error_rate
+
+    assert rate.estimate == case.errors[9:].mean()
+    assert (rate.high - rate.low, rate.exact) == (pytest.approx(0.01), False)
+
+
 def test_known_labels_that_favour_errors_narrow_the_rate_without_biasing_it(case, search, result):
     known = case.verdicts(np.flatnonzero(case.errors | (np.arange(900) < 400))[:-50])
 
