@@ -8,6 +8,7 @@ from backend.accounts.views import sign_in
 from backend.jobs import health
 
 urlpatterns = [
+    path("p/", include("annotation.pages.urls")),
     path("", RedirectView.as_view(pattern_name="admin:index")),
     path("sign-in/<str:token>/", sign_in, name="sign-in"),
     path("health/", health.web),

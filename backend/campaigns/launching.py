@@ -46,6 +46,7 @@ def launch(
         tasks_of(classifier, plan),
         descriptions=dataset.descriptions,
         simulated=simulation is not None,
+        shows_texts=dataset.kind == Dataset.Kind.TEXTS,
         oracle_answers=plan.oracle_answers,
         concept_answers=plan.concept_answers,
     )

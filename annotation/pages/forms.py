@@ -1,0 +1,106 @@
+"""The forms in which a researcher words a study. Everything entered is shown as plain text."""
+
+import base64
+from typing import Any
+
+from django import forms
+from django.db import transaction
+
+from annotation.models import Crowd, Task
+from annotation.pages import renditions
+from annotation.pages.models import ClassExample, Wording
+from annotation.pages.task_page import stock_heading
+from discovery.errors import InputError
+
+EXAMPLE_SIDE = 160
+EXAMPLES_A_CLASS = 3
+LARGEST_EXAMPLE = 30 * 10**6
+LONGEST_PASSAGE = 20_000
+
+
+def _passage(label: str, **options: Any) -> forms.CharField:
+    widget = forms.Textarea({"rows": 4})
+    return forms.CharField(label=label, max_length=LONGEST_PASSAGE, widget=widget, **options)
+
+
+class WordingForm(forms.Form):
+    title = forms.CharField(label="Title that participants see", max_length=200)
+    consent_text = _passage("Consent text", help_text="Each person’s is kept as they agreed to it.")
+
+    def __init__(self, crowd: Crowd, *args: Any, **options: Any) -> None:
+        initial = {"title": crowd.title, "consent_text": crowd.consent_text}
+        super().__init__(*args, initial=initial, **options)
+        self.crowd = crowd
+        written = {wording.task: wording for wording in crowd.wordings.all()}
+        for task in map(Task, crowd.tasks):
+            wording = written.get(task, Wording())
+            self.fields[f"{task.value}_heading"] = forms.CharField(
+                label=f"{task.label}: the question",
+                max_length=120,
+                required=False,
+                initial=wording.heading,
+                widget=forms.TextInput({"placeholder": stock_heading(crowd, task)}),
+                help_text="" if task == Task.ORACLE else "{class} and {a class} are filled in.",
+            )
+            self.fields[f"{task.value}_instructions"] = _passage(
+                f"{task.label}: your own instructions",
+                required=False,
+                initial=wording.instructions,
+                help_text="Shown above the steps and the worked example.",
+            )
+
+    @transaction.atomic
+    def save(self) -> None:
+        crowd, entered = self.crowd, self.cleaned_data
+        crowd.title, crowd.consent_text = entered["title"], entered["consent_text"]
+        crowd.save(update_fields=["title", "consent_text"])
+        for task in crowd.tasks:
+            words = {name: entered[f"{task}_{name}"] for name in ("heading", "instructions")}
+            crowd.wordings.update_or_create(task=task, defaults=words)
+
+
+class ClassForm(forms.Form):
+    """One class's description and example pictures."""
+
+    description = forms.CharField(max_length=300, required=False)
+    example = forms.FileField(
+        label="Add an example picture",
+        required=False,
+        help_text=f"Up to {EXAMPLES_A_CLASS}. Do not use an item of the dataset.",
+    )
+    clear = forms.BooleanField(label="Remove its example pictures", required=False)
+
+    def __init__(self, crowd: Crowd, class_name: str, *args: Any, **options: Any) -> None:
+        initial = {"description": crowd.descriptions.get(class_name, "")}
+        super().__init__(*args, initial=initial, **options)
+        self.crowd, self.class_name = crowd, class_name
+        self.examples = crowd.examples.filter(class_name=class_name).order_by("pk")
+
+    def clean_example(self) -> str:
+        upload = self.cleaned_data["example"]
+        if not upload:
+            return ""
+        if self.examples.count() >= EXAMPLES_A_CLASS and not self["clear"].data:
+            raise forms.ValidationError(f"A class can have {EXAMPLES_A_CLASS} examples.")
+        if upload.size > LARGEST_EXAMPLE:
+            raise forms.ValidationError(f"{upload.name} is over {LARGEST_EXAMPLE // 10**6} MB.")
+        try:
+            picture = renditions.fitted(upload.read(), EXAMPLE_SIDE)
+        except InputError as cause:
+            raise forms.ValidationError(f"{upload.name}: {cause}.") from cause
+        return base64.b64encode(renditions.jpeg(picture)).decode()
+
+    @transaction.atomic
+    def save(self) -> None:
+        crowd, entered = self.crowd, self.cleaned_data
+        crowd.refresh_from_db(
+            fields=["descriptions"], from_queryset=Crowd.objects.select_for_update(no_key=True)
+        )
+        crowd.descriptions[self.class_name] = entered["description"]
+        crowd.save(update_fields=["descriptions"])
+        if entered["clear"]:
+            self.examples.delete()
+        if entered["example"]:
+            ClassExample.objects.create(
+                crowd=crowd, class_name=self.class_name, jpeg_base64=entered["example"]
+            )

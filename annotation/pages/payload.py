@@ -1,0 +1,108 @@
+"""All that a task page is told. A field that is not here cannot reach a browser.
+
+frontend/static/participant/types.js describes the same shapes.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+from annotation.content import Content
+from annotation.leases import Outcome, Work
+from annotation.models import Crowd, Participant, Slot
+from discovery.scenes import Box, SceneGraph, SceneObject, SceneRelation
+
+# A larger share is a researcher's or a program's, and means "as many as there are".
+LARGEST_SHARE = 10_000
+_STATUSES = {
+    Outcome.WORKING: "working",
+    Outcome.HELD_BY_OTHERS: "held",
+    Outcome.CHOOSING: "choosing",
+    Outcome.PAUSED: "paused",
+}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A question. `picture` and `heatmap` are URLs."""
+
+    key: str
+    text: str = ""
+    picture: str = ""
+    shortlist: tuple[str, ...] = ()
+    label: str = ""
+    objects: tuple[SceneObject, ...] = ()
+    relations: tuple[SceneRelation, ...] = ()
+    heatmap: str = ""
+    regions: tuple[Box, ...] = ()
+    draft: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Turn:
+    status: str
+    questions: list[Shown] = field(default_factory=list)
+    done: int = 0
+    # 0 when there is no set number.
+    share: int = 0
+
+
+@dataclass(frozen=True)
+class ClassCard:
+    name: str
+    description: str = ""
+    examples: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Setup:
+    mode: Literal["live", "practice", "preview"]
+    task: str
+    heading: str
+    classes: list[ClassCard]
+    turn: Turn
+    home: str = ""
+    token: str = ""
+
+
+def shown(key: str, content: Content, picture: str, heatmap: str) -> Shown:
+    graph = content.graph or SceneGraph()
+    return Shown(
+        key=key,
+        text=content.text,
+        picture=picture,
+        shortlist=content.shortlist,
+        label=content.shown_class,
+        objects=graph.objects,
+        relations=graph.relations,
+        heatmap=heatmap,
+        regions=content.boxes,
+    )
+
+
+def turn_of(participant: Participant, work: Work, home: str) -> Turn:
+    # Someone who came by no link is not paid for waiting, and may wait as long as they like.
+    leaving = work.may_complete and participant.link_id is not None
+    status = "over" if leaving else _STATUSES.get(work.outcome, "over")
+    share = work.share if work.share <= LARGEST_SHARE else 0
+    return Turn(status, [_leased(slot, home) for slot in work.slots], work.done, share)
+
+
+def class_cards(crowd: Crowd, example_url: Callable[[int], str]) -> list[ClassCard]:
+    examples = defaultdict(list)
+    if crowd.pk:
+        for number, name in crowd.examples.order_by("pk").values_list("pk", "class_name"):
+            examples[name].append(example_url(number))
+    return [
+        ClassCard(name, crowd.descriptions.get(name, ""), examples[name]) for name in crowd.classes
+    ]
+
+
+def _leased(slot: Slot, home: str) -> Shown:
+    key, content = slot.question.token, slot.question.content
+    picture = content.picture and f"{home}picture/{key}/"
+    question = shown(key, content, picture, content.heat_map and f"{home}heat-map/{key}/")
+    if slot.draft is None and slot.draft_revision < 0:
+        return question
+    return replace(question, draft={"revision": slot.draft_revision, "work": slot.draft})

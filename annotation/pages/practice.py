@@ -1,0 +1,120 @@
+"""Practice questions and their feedback. They are the same in every campaign, so they teach the
+task and say nothing of its classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.templatetags.static import static
+
+from annotation.errors import InvalidAnswer
+from annotation.models import Crowd, Task
+from annotation.pages.payload import ClassCard, Shown
+from annotation.tasks import RULES
+from annotation.tasks.concepts import MARKING
+from discovery.scenes import Box, MarkedObject, Marking, SceneObject, SceneRelation
+
+# Each item, the right class if there is one, and what to say of it.
+PICTURES = (
+    ("apple.svg", "apple", "The first picture shows an apple."),
+    ("tree.svg", "tree", "The second shows a tree."),
+    ("fish.svg", None, "The third shows a fish. That is not listed, so it is “None of these”."),
+)
+TEXTS = (
+    ("Fry the onions gently, then stir in the rice.", "cooking", "The first is about cooking."),
+    ("She scored twice in the second half.", "sport", "The second is about sport."),
+    (
+        "The library closes early on Fridays.",
+        None,
+        "The third is about a library. That is not listed, so it is “None of these”.",
+    ),
+)
+PICTURE_CLASSES, TEXT_CLASSES = ["apple", "car", "tree"], ["cooking", "sport", "weather"]
+
+BALL, SEA = Box(0.66, 0.69, 0.8, 0.88), Box(0, 0.4, 1, 0.6)
+CLOUD, EMPTY_SAND = Box(0.53, 0.09, 0.84, 0.26), Box(0.44, 0.76, 0.6, 0.96)
+BEACH = (
+    SceneObject("sea", SEA),
+    SceneObject("cloud", CLOUD),
+    SceneObject("dog", EMPTY_SAND),
+    SceneObject("umbrella", Box(0.07, 0.26, 0.45, 0.87)),
+)
+# Generous, since the point is to look at the right thing and not to draw well.
+SAME_PLACE = 0.25
+
+
+@dataclass(frozen=True)
+class Note:
+    right: bool
+    text: str
+
+
+def classes(crowd: Crowd) -> list[ClassCard]:
+    return [ClassCard(name) for name in _class_names(crowd)]
+
+
+def questions(crowd: Crowd, task: str) -> list[Shown]:
+    if task == Task.ORACLE:
+        if crowd.shows_texts:
+            return [Shown(f"practice-{at}", text=text) for at, (text, *_) in enumerate(TEXTS)]
+        return [Shown(name, picture=_picture(name)) for name, *_ in PICTURES]
+    beach = _picture("beach.svg")
+    if task == Task.SHOULD_KNOW:
+        relations = (SceneRelation(1, "above", 0),)
+        return [Shown("practice", picture=beach, label="beach", objects=BEACH, relations=relations)]
+    heat = _picture("beach-heat.svg")
+    return [Shown("practice", picture=beach, label="beach", heatmap=heat, regions=(BALL,))]
+
+
+def feedback(crowd: Crowd, task: str, answers: Sequence[object]) -> list[Note]:
+    """Practice is passed when every note is right."""
+    if len(answers) != len(questions(crowd, task)):
+        raise InvalidAnswer("answers", "give one for each practice question")
+    cleaned = [RULES[task].clean(Crowd(classes=_class_names(crowd)), body) for body in answers]
+    if task == Task.ORACLE:
+        items = TEXTS if crowd.shows_texts else PICTURES
+        return [
+            Note(answer == ({"label": label} if label else {"other": "none"}), words)
+            for answer, (_, label, words) in zip(cleaned, items, strict=True)
+        ]
+    marking = MARKING.validate_python(cleaned[0])
+    return _should_know(marking) if task == Task.SHOULD_KNOW else _really_knows(marking)
+
+
+def _should_know(marking: Marking) -> list[Note]:
+    sea, cloud = _marked(marking, SEA), _marked(marking, CLOUD)
+    return [
+        Note(
+            not any(thing.name.casefold() == "dog" for thing in marking.objects),
+            "There is no dog in the picture, so that row should be marked wrong.",
+        ),
+        Note(
+            sea is not None and (cloud is None or sea.rating > cloud.rating),
+            "The sea says “beach” more than a cloud does, so it should get the higher rating.",
+        ),
+        Note(
+            any(concept.indispensable for concept in (*marking.objects, *marking.relations)),
+            "Tick “Needed” for the few things that are enough to tell, such as the sea.",
+        ),
+    ]
+
+
+def _really_knows(marking: Marking) -> list[Note]:
+    return [
+        Note(_marked(marking, BALL) is not None, "The ball is lit up, so it should have a box."),
+        Note(
+            all(thing.box.shared_area(BALL) for thing in marking.objects),
+            "Box only what is lit up. The sea and the umbrella are dark, however much they matter.",
+        ),
+    ]
+
+
+def _marked(marking: Marking, place: Box) -> MarkedObject | None:
+    return next((each for each in marking.objects if each.box.overlap(place) > SAME_PLACE), None)
+
+
+def _class_names(crowd: Crowd) -> list[str]:
+    return TEXT_CLASSES if crowd.shows_texts else PICTURE_CLASSES
+
+
+def _picture(name: str) -> str:
+    return static(f"participant/practice/{name}")

@@ -1,0 +1,92 @@
+"""The pages of a participant's path. The server alone decides which one is shown."""
+
+import secrets
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_http_methods
+
+from annotation import entry, leases, path
+from annotation.answers import LONGEST_REMARK
+from annotation.errors import Refused, TryAgain
+from annotation.models import Link, Participant, Step
+from annotation.pages import task_page, visit
+from annotation.pages.payload import turn_of
+
+BROWSER_COOKIE = "browser"
+View = Callable[..., HttpResponse]
+
+
+def with_kind_refusals(view: View) -> View:
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        try:
+            return view(request, **arguments)
+        except (Refused, TryAgain) as refusal:
+            passing = isinstance(refusal, TryAgain)
+            return _message(request, str(refusal), 503 if passing else 403, retry=passing)
+
+    return guarded
+
+
+@require_GET
+@never_cache
+@with_kind_refusals
+def enter(request: HttpRequest, token: str) -> HttpResponse:
+    link = Link.objects.filter(token=token, crowd__simulated=False).first()
+    if link is None:
+        return _message(request, "This link does not lead to a study. Is it complete?", 404)
+    browser = request.COOKIES.get(BROWSER_COOKIE) or secrets.token_urlsafe(16)
+    address = entry.address_of(request.META)
+    response = visit.admit(entry.enter(link, request.GET.dict(), browser=browser, address=address))
+    visit.remember(response, BROWSER_COOKIE, browser, request.path.removesuffix(f"{token}/"))
+    return response
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+@never_cache
+@with_kind_refusals
+def home(request: HttpRequest, number: int) -> HttpResponse:
+    participant = visit.by_cookie(request, number)
+    if request.method == "POST":
+        _act(participant, request.POST.get("action", ""), request.POST.get("comment", ""))
+        return redirect(request.path)
+    if participant.step == Step.PRACTICE:
+        return task_page.for_practice(request, participant)
+    if participant.step == Step.QUESTIONS:
+        turn = turn_of(participant, leases.lease(participant), request.path)
+        if turn.status == "over" and participant.link_id is None:
+            return _message(request, "There are no more questions of this kind. Thank you.", 200)
+        return task_page.live(request, participant, turn)
+
+    crowd = participant.crowd
+    context: dict[str, Any] = {
+        "crowd": crowd,
+        "participant": participant,
+        "wording": task_page.wording_of(crowd, participant.task),
+        "longest": LONGEST_REMARK,
+    }
+    if participant.step == Step.DONE:
+        context["completion"] = path.completion(participant)
+        context["can_start_again"] = entry.can_start_again(participant)
+    return render(request, f"participant/{participant.step}.html", context)
+
+
+def _act(participant: Participant, action: str, comment: str) -> None:
+    if action in ("agree", "decline"):
+        path.consent(participant, action == "agree")
+    elif action == "practise":
+        path.finish_instructions(participant)
+    elif action == "complete":
+        path.complete(participant, comment)
+    elif action == "again":
+        entry.start_again(participant)
+
+
+def _message(request: HttpRequest, words: str, status: int, *, retry: bool = False) -> HttpResponse:
+    context = {"message": words, "retry": retry}
+    return render(request, "participant/message.html", context, status=status)

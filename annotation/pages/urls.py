@@ -1,0 +1,24 @@
+"""The participant's addresses. None but the entry link holds a secret."""
+
+from django.urls import include, path
+
+from annotation.pages import actions, pictures, steps
+
+app_name = "participant"
+
+visit = [
+    path("answer/", actions.answer, name="answer"),
+    path("picture/<slug:key>/", pictures.picture, name="picture"),
+    path("next/", actions.next_question, name="next"),
+    path("draft/", actions.draft, name="draft"),
+    path("undo/", actions.undo, name="undo"),
+    path("problem/", actions.problem, name="problem"),
+    path("practice/", actions.practise, name="practice"),
+    path("heat-map/<slug:key>/", pictures.heat_map, name="heat-map"),
+    path("example/<int:key>/", pictures.example, name="example"),
+    path("", steps.home, name="home"),
+]
+urlpatterns = [
+    path("visit/<int:number>/", include(visit)),
+    path("<slug:token>/", steps.enter, name="enter"),
+]

@@ -1,0 +1,54 @@
+// What the server and the page say to each other. Types only: no page loads this file.
+
+/**
+ * @typedef {"oracle" | "should_know" | "really_knows"} Task
+ *
+ * @typedef {{left: number, top: number, right: number, bottom: number}} Box
+ *   In fractions of the upright picture.
+ * @typedef {{name: string, box: Box, attributes: string[]}} SceneObject
+ * @typedef {{subject: number, predicate: string, object: number}} SceneRelation
+ * @typedef {{rating: number, indispensable: boolean, reason: string}} Judged
+ *
+ * @typedef {{label: string} | {other: "none" | "cant_tell"}} OracleAnswer
+ * @typedef {object} ConceptAnswer
+ * @property {(SceneObject & Judged)[]} objects
+ * @property {(SceneRelation & Judged)[]} relations
+ * @property {boolean} nothing
+ * @typedef {OracleAnswer | ConceptAnswer} Answer
+ *
+ * @typedef {{revision: number, work: import("./editor/work.js").Work}} Draft
+ *
+ * @typedef {object} Question
+ * @property {string} key
+ * @property {string} text
+ * @property {string} picture A URL; empty for a text.
+ * @property {string[]} shortlist
+ * @property {string} label The class that a concept task asks about.
+ * @property {SceneObject[]} objects
+ * @property {SceneRelation[]} relations
+ * @property {string} heatmap A URL.
+ * @property {Box[]} regions
+ * @property {Draft | null} draft
+ *
+ * @typedef {object} Turn The server's reply to everything but a draft.
+ * @property {"working" | "held" | "choosing" | "paused" | "over" | "done"} status
+ *   "over" once no question is left, and "done" once the server has moved on to the next step.
+ * @property {Question[]} questions
+ * @property {number} done
+ * @property {number} share 0 when there is no set number.
+ *
+ * @typedef {{name: string, description: string, examples: string[]}} ClassCard
+ *
+ * @typedef {object} Setup What the page is opened with.
+ * @property {"live" | "practice" | "preview"} mode
+ * @property {Task} task
+ * @property {string} heading
+ * @property {ClassCard[]} classes
+ * @property {string} home The URL that leads to the participant's current step.
+ * @property {string} token
+ * @property {Turn} turn
+ *
+ * @typedef {{passed: boolean, again: boolean, notes: {right: boolean, text: string}[]}} Feedback
+ */
+
+export {};
