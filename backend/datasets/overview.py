@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from backend.datasets.contents import items_at
-from backend.datasets.models import Classifier, Item
+from backend.datasets.models import Classifier, Dataset, Item
 from backend.datasets.storage import load_array
 from discovery.arrays import Floats
 
@@ -42,8 +42,8 @@ class Overview:
 def overview_of(classifier: Classifier, threshold: float) -> Overview:
     dataset = classifier.dataset
     predicted, confidence = load_array(classifier.predicted), load_array(classifier.confidence)
-    # Spread over the whole dataset, since files are often sorted by class.
-    positions = np.linspace(0, dataset.size - 1, min(SAMPLE_SIZE, dataset.size)).astype(int)
+    items = spread_over(dataset, SAMPLE_SIZE)
+    positions = [item.position for item in items]
     classes = class_counts(classifier, threshold)
     return Overview(
         confidences=confidence[predicted >= 0],
@@ -53,7 +53,7 @@ def overview_of(classifier: Classifier, threshold: float) -> Overview:
         sample=[
             Predicted(item, dataset.classes[at] if at >= 0 else "", float(value))
             for item, at, value in zip(
-                items_at(dataset, positions),
+                items,
                 predicted[positions],
                 confidence[positions],
                 strict=True,
@@ -73,3 +73,8 @@ def class_counts(classifier: Classifier, threshold: float) -> list[ClassCount]:
         ClassCount(name, dataset.descriptions.get(name, ""), every[at], confident[at])
         for at, name in enumerate(dataset.classes)
     ]
+
+
+def spread_over(dataset: Dataset, count: int) -> list[Item]:
+    """Evenly spaced items, since files are often sorted by class."""
+    return items_at(dataset, np.linspace(0, dataset.size - 1, min(count, dataset.size)))

@@ -11,7 +11,7 @@ ONLY_POSTED = {"control", "answer", "retry"}
 
 def pages_of(campaign: Campaign, position: int) -> dict[str, str]:
     """Addresses by a short name. `position` is that of a picture in the pool."""
-    arguments = {"position": position, "name": "summary.json", "task": "oracle"}
+    arguments = {"position": position, "name": "summary.json", "task": "oracle", "index": 0}
     found = {"home": reverse("admin:index"), "account": reverse("admin:account")}
     for model, pk in [(Dataset, campaign.dataset.pk), (Campaign, campaign.pk)]:
         kind = model._meta.model_name

@@ -7,7 +7,7 @@ from django.db.models import JSONField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from backend.admin.campaigns import launch, live, results, setup
+from backend.admin.campaigns import launch, live, results, setup, wording
 from backend.admin.listing import Listing
 from backend.admin.work import has_failure
 from backend.campaigns.models import Campaign, Product
@@ -32,6 +32,9 @@ class CampaignListing(Listing[Campaign]):
         "concepts": ("<int:pk>/concepts/", results.concepts),
         "download": ("<int:pk>/files/<str:name>", results.download),
         "picture": ("<int:pk>/pictures/<int:position>/", results.picture),
+        "wording": ("<int:pk>/wording/", wording.wording),
+        "class": ("<int:pk>/wording/classes/<int:index>/", wording.one_class),
+        "preview": ("<int:pk>/preview/<slug:task>/", wording.preview),
         "settings": ("<int:pk>/settings/", setup.settings),
         "delete": ("<int:pk>/delete/", setup.delete),
     }

@@ -12,6 +12,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from annotation.models import Crowd
+from annotation.pages.visit import admit
 from annotation.pay import costs
 from backend.admin.campaigns.access import changeable, readable
 from backend.admin.rendering import (
@@ -132,7 +133,7 @@ def answer(request: HttpRequest, pk: int) -> HttpResponse:
     campaign = changeable(request, pk)
     with refusal_as_message(request):
         participant = alone.enrol(campaign, researcher(request), request.POST.get("task", ""))
-        return admit(request, participant)
+        return admit(participant)
     return redirect("admin:campaigns_campaign_change", pk)
 
 

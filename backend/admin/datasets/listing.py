@@ -5,7 +5,7 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from backend.admin.campaigns import launch
+from backend.admin.campaigns import launch, wording
 from backend.admin.datasets import views
 from backend.admin.listing import Listing
 from backend.admin.work import has_failure
@@ -26,6 +26,7 @@ class DatasetListing(Listing[Dataset]):
         "retry": ("<int:pk>/retry/", views.retry),
         "replace": ("<int:pk>/replace/", views.replace),
         "launch": ("<int:pk>/launch/", launch.launch),
+        "preview": ("<int:pk>/preview/<slug:task>/", wording.preview_before_launch),
         "delete": ("<int:pk>/delete/", views.delete),
     }
 

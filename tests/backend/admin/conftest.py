@@ -1,8 +1,15 @@
 import pytest
 
 from backend.accounts.access import researcher
+from backend.simulation.demo.sample import write_sample
 from tests.backend.admin.helpers import new_researcher, signed_in
 from tests.backend.helpers import imported, launched
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """Just more than a page of the gallery."""
+    return write_sample(tmp_path_factory.mktemp("sample"), size=60)
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ def test_ten_actions_lead_from_first_sign_in_to_a_running_campaign_and_on_to_its
     catch_up(campaign := Campaign.objects.get())
     expect(page.locator("#state")).to_have_text("Running")
     assert len(actions) == 9
-    assert campaign.dataset.size == 150
+    assert campaign.dataset.size == 60
 
     answer(volunteer(campaign), none_of_these, most=5)
     catch_up(campaign)
@@ -134,7 +134,7 @@ def test_a_researcher_answers_from_the_campaigns_page(page, visit, campaign):
 
 
 def test_no_page_is_wider_than_a_phone(page, visit, live_server, dataset, sample):
-    campaign = simulated(dataset, sample)
+    campaign = simulated(dataset, sample, parallel=10)
     page.set_viewport_size({"width": 360, "height": 740})
     visit("/admin/")
     for name, address in pages_of(campaign, 0).items():

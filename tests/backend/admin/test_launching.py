@@ -2,6 +2,7 @@ from dataclasses import fields, replace
 
 import pytest
 
+from annotation.models import Crowd, Task
 from backend.admin.campaigns.plan_form import PlanForm
 from backend.campaigns import launching
 from backend.campaigns.models import Campaign
@@ -52,21 +53,26 @@ def test_the_lack_of_a_model_is_told_before_launch(client, sample):
     assert "REALLY-KNOWS cannot run" in words(client.get(url(dataset, "launch")))
 
 
-@pytest.mark.parametrize(
-    ("changes", "cause"),
-    [
+def test_each_task_can_be_tried_before_launch(client, dataset):
+    offered = client.get(url(dataset, "launch")).text
+    for task in Task.values:
+        assert url(dataset, "preview", task) in offered
+        assert f'"task": "{task}"' in client.get(url(dataset, "preview", task)).text
+    assert not Crowd.objects.exists()
+
+
+def test_settings_that_cannot_run_are_refused_with_the_cause(client, dataset):
+    for changes, cause in [
         ({"find": False, "explain": False}, "needs Find, Explain or both"),
         ({"budget": 0}, "greater than or equal to 1"),
         ({"sigma": "nan"}, "Enter a number"),
-        ({"threshold": 0.99999}, "the pool is empty"),
+        ({"threshold": 0.99999, "critical_classes": ["kitchen"]}, "the pool is empty"),
         ({"strategy": "upper-bound"}, "Select a valid choice"),
         ({"strategy": "least-average-similarity"}, "needs a reference dataset"),
         ({"second_opinion": "/srv/models/private"}, "not the name of a model"),
         ({"second_opinion": "net.py:load"}, "not the name of a model"),
-    ],
-)
-def test_settings_that_cannot_run_are_refused_with_the_cause(client, dataset, changes, cause):
-    assert cause in words(launch(client, dataset, **changes))
+    ]:
+        assert cause in words(launch(client, dataset, **changes))
     assert not Campaign.objects.exists()
 
 

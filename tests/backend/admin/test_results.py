@@ -11,7 +11,7 @@ from tests.backend.helpers import simulated
 
 @pytest.fixture
 def finished(dataset, sample):
-    return simulated(dataset, sample)
+    return simulated(dataset, sample, parallel=10)
 
 
 def concepts(campaign):
@@ -40,14 +40,15 @@ def test_the_gallery_filters_and_pages(client, finished):
     assert f" {figures.known_errors} items" in words(client.get(gallery, {"show": "errors"}))
     first = client.get(gallery, {"order": "confidence"})
     assert "?order=confidence&amp;page=2" in first.text
-    pages = [client.get(gallery, {"page": page}).text for page in (1, 2, 3)]
+    pages = [client.get(gallery, {"page": page}).text for page in (1, 2)]
     shown = [position for page in pages for position in re.findall(r"/pictures/(\d+)/", page)]
     assert len(shown) == len(set(shown)) == figures.pool_size
 
 
-@pytest.mark.parametrize("query", ["show=x", "blind_spot=x", "order=owner__password", "page=x"])
-def test_a_filter_that_makes_no_sense_is_no_crash(client, finished, query):
-    assert client.get(f"{url(finished, 'gallery')}?{query}").status_code == 200
+def test_a_filter_that_makes_no_sense_is_refused(client, campaign):
+    for name in ("show", "blind_spot", "order", "label"):
+        page = client.get(url(campaign, "gallery"), {name: "owner__password"})
+        assert "Select a valid choice" in words(page)
 
 
 def test_a_merge_renames_the_blind_spot_until_it_is_undone(client, finished):

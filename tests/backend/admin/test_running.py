@@ -113,15 +113,14 @@ def test_a_reported_problem_is_shown_with_its_item(client, campaign):
         assert url(campaign, "picture", question.subject) in page.text
 
 
-def test_reworded_descriptions_reach_the_crowd(client, campaign):
+def test_new_wording_and_descriptions_show_in_the_preview(client, campaign):
     form = client.get(url(campaign, "wording")).context["form"]
-    kitchen = next(field.name for field in form if field.label == "kitchen")
-    client.post(url(campaign, "wording"), filled(form, title="Rooms", **{kitchen: "For cooking"}))
-    campaign.crowd.refresh_from_db()
-    assert (campaign.crowd.title, campaign.crowd.descriptions["kitchen"]) == (
-        "Rooms",
-        "For cooking",
-    )
+    client.post(url(campaign, "wording"), filled(form, oracle_heading="Which room?"))
+    client.post(url(campaign, "class", 0), {"description": "Has a tub"})
+    preview = client.get(url(campaign, "preview", "oracle")).text
+    assert "Which room?" in preview
+    assert "Has a tub" in preview
+    assert not campaign.crowd.participants.exists()
 
 
 @pytest.mark.parametrize("decided", ["at launch", "on the way"])
@@ -149,7 +148,7 @@ def test_a_researcher_alone_can_finish_all_three_tasks(client, dataset, decided)
 
 
 def test_a_simulated_campaign_is_marked_everywhere_and_takes_no_answers(client, dataset, sample):
-    campaign = simulated(dataset, sample)
+    campaign = simulated(dataset, sample, parallel=10)
     names = ["change", "report", "gallery", "concepts", "settings", "problems"]
     pages = [reverse("admin:index"), url(dataset), url(dataset, "delete")]
     for page in [*pages, *(url(campaign, name) for name in names)]:

@@ -29,13 +29,19 @@ def busy(dataset, people):
 
 
 def test_no_page_needs_more_queries_for_more_of_anything(db, sample, tmp_path):
-    few = write_sample(tmp_path, size=50)
+    few = write_sample(tmp_path, size=30)
     small = imported(few, owner=new_researcher("ada"))
-    plans = small_plan(20, explain_budget=4), small_plan(45, explain_budget=12)
-    before = [query_counts(busy(small, 1)), query_counts(simulated(small, few, plans[0]))]
+    plans = small_plan(20, explain_budget=4), small_plan(50, explain_budget=12)
+    before = [
+        query_counts(busy(small, 1)),
+        query_counts(simulated(small, few, plans[0], parallel=10)),
+    ]
 
     owner = new_researcher("bob")
     imported(few, "another", owner=owner)
     large = imported(sample, owner=owner)
-    after = [query_counts(busy(large, 5)), query_counts(simulated(large, sample, plans[1]))]
+    after = [
+        query_counts(busy(large, 5)),
+        query_counts(simulated(large, sample, plans[1], parallel=10)),
+    ]
     assert after == before

@@ -50,7 +50,7 @@ def test_an_upload_shows_what_was_understood(client, sample):
     rows = [line.split(",") for line in sample.predictions.read_text().splitlines()[1:]]
     confident = sum(float(row[2]) > 0.65 for row in rows)
     assert dataset.name == "my rooms"
-    assert f"Images 150 Classes {len(dataset.classes)} Confidence above 65% {confident}" in words(
+    assert f"Images 60 Classes {len(dataset.classes)} Confidence above 65% {confident}" in words(
         page
     )
     assert f"kitchen {sum(row[1] == 'kitchen' for row in rows)} " in words(page)

@@ -1,0 +1,65 @@
+"""What participants read, and previews of their tasks."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from annotation.models import Task
+from annotation.pages import task_page
+from annotation.pages.forms import ClassForm, WordingForm
+from backend.admin.campaigns.access import changeable, readable
+from backend.admin.datasets.views import own_dataset
+from backend.admin.rendering import page, posted
+from backend.campaigns import previews
+from backend.datasets.models import Dataset
+
+CLASSES_A_PAGE = 50
+
+
+def wording(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = changeable(request, pk)
+    crowd = campaign.crowd
+    form = WordingForm(crowd, posted(request))
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved. Participants see it on their next page.")
+        return redirect("admin:campaigns_campaign_wording", pk)
+    classes = [(at, name, crowd.descriptions.get(name)) for at, name in enumerate(crowd.classes)]
+    return page(
+        request,
+        "campaigns/wording",
+        "Wording",
+        campaign=campaign,
+        form=form,
+        tasks=list(map(Task, crowd.tasks)),
+        rows=Paginator(classes, CLASSES_A_PAGE).get_page(request.GET.get("page")),
+    )
+
+
+def one_class(request: HttpRequest, pk: int, index: int) -> HttpResponse:
+    campaign = changeable(request, pk)
+    if index >= len(campaign.crowd.classes):
+        raise Http404
+    name = campaign.crowd.classes[index]
+    form = ClassForm(campaign.crowd, name, posted(request), request.FILES or None)
+    if form.is_valid():
+        form.save()
+        messages.success(request, f"Saved “{name}”.")
+        return redirect("admin:campaigns_campaign_wording", pk)
+    return page(request, "campaigns/class", name, campaign=campaign, form=form)
+
+
+def preview(request: HttpRequest, pk: int, task: str) -> HttpResponse:
+    crowd = readable(request, pk).crowd
+    if task not in crowd.tasks:
+        raise Http404
+    return task_page.preview(request, crowd, task, previews.posed(crowd, task))
+
+
+def preview_before_launch(request: HttpRequest, pk: int, task: str) -> HttpResponse:
+    dataset = own_dataset(request, pk)
+    if dataset.state != Dataset.State.READY or task not in previews.possible_tasks(dataset):
+        raise Http404
+    contents = previews.unposed(dataset, task)
+    return task_page.preview(request, previews.stand_in_crowd(dataset), task, contents)
