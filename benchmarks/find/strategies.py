@@ -25,7 +25,7 @@ from benchmarks.find.running import (
 )
 from benchmarks.find.texts import SETS, text_case
 from benchmarks.harness import print_table
-from discovery.search.preparation import prepare
+from discovery.search.preparation import prepare, remoteness
 from discovery.search.settings import NEED_REFERENCE, STRATEGIES
 
 Scores = dict[str, list[Score]]
@@ -37,12 +37,13 @@ def compare(case: Case) -> Scores:
     scores: Scores = defaultdict(list)
     for seed in SEEDS:
         trial = case.trial(seed)
-        # With its clusters, this serves every strategy that needs no reference dataset.
+        # With its clusters, this serves every strategy.
         prepared = prepare(trial.pool, search_only("greedy-conf", seed))
         for name in STRATEGIES:
             settings = search_only(name, seed)
-            own = prepare(trial.pool, settings) if name in NEED_REFERENCE else prepared
-            scores[name].append(run(trial, settings, own))
+            if name in NEED_REFERENCE:
+                prepared = {**prepared, "remoteness": remoteness(trial.pool, settings)}
+            scores[name].append(run(trial, settings, prepared))
 
         adaptive = search_only("adaptive", seed)
         shape = len(trial.pool), trial.pool.classes

@@ -127,7 +127,7 @@ class _Outlook:
     def curve(self, rows: Ints, errors: Bools) -> Floats:
         """The share covered before any of the rows, and after each."""
         coverage = self._search.coverage
-        return np.minimum(coverage.curve(self._start, rows, errors) / (coverage.total or 1), 1)
+        return (coverage.curve(self._start, rows, errors) / (coverage.total or 1)).clip(max=1)
 
     def at_random(self) -> Floats:
         population, count = np.flatnonzero(~self._knowledge.exempt), len(self._knowledge.asked)

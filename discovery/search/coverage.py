@@ -80,7 +80,7 @@ class Coverage:
         else:
             distances = cdist(points, self._targets, self._metric)
             exponents = (self._log_weights - distances).astype(np.float32)
-        return np.exp(exponents, out=exponents)
+        return np.asarray(np.exp(exponents, out=exponents))
 
     def cover(self, covered: Floats, errors: Ints) -> Floats:
         for block in blocks(errors):
@@ -99,7 +99,7 @@ class Coverage:
             for reach in self.reach(block):
                 covered = np.maximum(covered, reach)
                 utility.append(covered.sum(dtype=np.float64))
-        return np.array(utility)[np.append(0, np.cumsum(errors))]
+        return np.take(utility, np.append(0, np.cumsum(errors)))
 
 
 def gain(reach: Floats, covered: Floats) -> Floats:

@@ -42,8 +42,8 @@ class Knowledge:
     @property
     def observed(self) -> Ints:
         """Settled rows, one of each group of duplicates, in the order learned."""
-        rows = np.concatenate([self.given, self.asked])
-        return rows[self.labels[rows] >= NONE_OF_THESE]
+        rows: Ints = np.concatenate([self.given, self.asked])
+        return rows[self.settled[rows]]
 
     @property
     def undecided(self) -> Ints:

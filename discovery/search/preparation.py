@@ -49,7 +49,7 @@ def prepare(pool: Pool, settings: SearchSettings) -> Prepared:
         random = Stream.CLUSTERS.of(settings.seed)
         prepared["clusters"] = k_means_both(features, pool.confidence, random)
     if settings.strategy in NEED_REFERENCE:
-        prepared["remoteness"] = _remoteness(pool, settings)
+        prepared["remoteness"] = remoteness(pool, settings)
     return prepared
 
 
@@ -72,7 +72,8 @@ def first_gains(coverage: Coverage, seed: int) -> dict[str, NDArray[Any]]:
     return {"first_gains": np.full(count, np.inf, np.float32), "landmarks": landmarks[nearest]}
 
 
-def _remoteness(pool: Pool, settings: SearchSettings) -> Floats:
+def remoteness(pool: Pool, settings: SearchSettings) -> Floats:
+    """Each item's mean or least distance to the reference dataset, as the strategy has it."""
     assert pool.reference is not None
     if pool.reference.shape[1] != pool.embeddings.shape[1]:
         raise InputError(

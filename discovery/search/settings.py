@@ -1,6 +1,7 @@
 """The choices that define a search. Imports nothing heavy, so that forms can list them."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from discovery.errors import InputError
@@ -46,12 +47,13 @@ class SearchSettings:
     within_arm: str = "best"  # How uub picks inside a cluster.
 
     def __post_init__(self) -> None:
-        for name, value, choices in [
+        listed: list[tuple[str, str, Collection[str]]] = [
             ("strategy", self.strategy, STRATEGIES),
             ("kernel", self.kernel, KERNELS),
             ("kind of features", self.features, FEATURES),
             ("rule within an arm", self.within_arm, WITHIN_ARM),
-        ]:
+        ]
+        for name, value, choices in listed:
             if value not in choices:
                 raise InputError(f"There is no {name} {value!r}. Choose from {', '.join(choices)}.")
         for name, holds, rule in [

@@ -45,7 +45,7 @@ def by_cluster(prior: Floats, clusters: Ints, knowledge: Knowledge, smoothing: f
     rows, count = knowledge.observed, int(clusters.max()) + 1
     verdicts = np.bincount(clusters[rows], minlength=count)
     errors = np.bincount(clusters[rows], knowledge.errors[rows], count)
-    return (smoothing * prior + errors[clusters]) / (smoothing + verdicts[clusters])
+    return np.asarray((smoothing * prior + errors[clusters]) / (smoothing + verdicts[clusters]))
 
 
 def _follow(batch: Batch, chances: Floats, power: int = 1) -> Iterator[int]:
