@@ -1,16 +1,13 @@
 """Reading what the crowd has said."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
 from django.db.models import F, QuerySet
 
-from annotation.models import Answer, Crowd, Participant, Question, Task
+from annotation.models import Answer, Crowd, Question, Task
 from annotation.questions import posed_in
 from annotation.tasks.concepts import MARKING
 from annotation.tasks.oracle import CANT_TELL
-from annotation.tasks.rules import Json
 from discovery.scenes import Marking
 
 
@@ -25,19 +22,6 @@ class Verdict:
     answers: int
     settled: bool
     overruled: bool
-
-
-@dataclass(frozen=True)
-class RawAnswer:
-    subject: int
-    task: str
-    purpose: str
-    participant: str
-    source: str
-    body: Json
-    seconds: float
-    given_at: datetime
-    excluded: bool
 
 
 def labels(crowd: Crowd, *, provisional: bool = False) -> list[Verdict]:
@@ -62,31 +46,6 @@ def answer_count(crowd: Crowd, task: str | None = None) -> int:
     """Every answer that was worked for, including checks and excluded people's."""
     answers = Answer.objects.filter(question__crowd=crowd)
     return (answers.filter(question__task=task) if task else answers).count()
-
-
-def raw_answers(crowd: Crowd) -> Iterator[RawAnswer]:
-    """Every answer under its pseudonym, oldest first, in flat memory.
-
-    An attention check is about no item, and is left out.
-    """
-    rows = (
-        Answer.objects.filter(question__crowd=crowd)
-        .exclude(question__purpose=Question.Purpose.ATTENTION)
-        .order_by("pk")
-        .values_list(
-            "question__subject",
-            "question__task",
-            "question__purpose",
-            "participant__pseudonym",
-            "participant__source",
-            "body",
-            "seconds",
-            "given_at",
-            "participant__standing",
-        )
-    )
-    for row in rows.iterator():
-        yield RawAnswer(*row[:-1], excluded=row[-1] == Participant.Standing.EXCLUDED)
 
 
 def _with_verdicts(crowd: Crowd, task: str, provisional: bool) -> QuerySet[Question]:

@@ -57,7 +57,7 @@ def conclude(
     if 2 * unsure > len(bodies):
         verdict, confidence, firm = CANT_TELL, unsure / len(bodies), unsure >= 2
     else:
-        as_expected = expected is not None and label == expected
+        as_expected = None if expected is None else label == expected
         firm = is_firm(confidence + grace, bodies.count(verdict), as_expected)
     if crowd.oracle_answers:
         return Settlement(verdict, confidence, max(crowd.oracle_answers - len(bodies), 0))

@@ -84,7 +84,7 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=0)
-    parser.add_argument("--parallel", type=int, default=10)
+    parser.add_argument("--parallel", type=int, default=20)
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     with TemporaryDirectory() as home:

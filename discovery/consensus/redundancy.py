@@ -14,6 +14,8 @@ MOST_RIVALS = 5
 MOST_ANSWERS = 7
 SURE = 0.95
 SURE_OF_EXPECTED = 0.9
+# A false error is reported, and also draws the search towards its neighbours.
+SURE_OF_SURPRISE = 0.99
 ANSWERS_TO_JUDGE = 12
 # On a scale from guessing (0) to never erring (1).
 LEAST_SKILL = 0.3
@@ -32,11 +34,14 @@ def weigh(
     return best, 1 / sum(exp(other - evidence[best]) for other in [*evidence.values(), *unnamed])
 
 
-def is_firm(confidence: float, agreeing: int, as_expected: bool = False) -> bool:
-    """Whether to stop asking. Only a label that was expected may rest on one person's word."""
+def is_firm(confidence: float, agreeing: int, as_expected: bool | None = None) -> bool:
+    """Whether to stop asking. Only a label that was expected may rest on one person's word.
+
+    `as_expected` is None when nothing is expected, so that every label is treated alike.
+    """
     if as_expected:
         return confidence >= SURE_OF_EXPECTED
-    return agreeing >= 2 and confidence >= SURE
+    return agreeing >= 2 and confidence >= (SURE if as_expected is None else SURE_OF_SURPRISE)
 
 
 def is_guessing(accuracy: float, answers: int, classes: int) -> bool:

@@ -134,12 +134,3 @@ def test_concept_answers_settle_into_one_marking():
     answer(person(crowd, task), {"objects": [SINK | {"name": "Sinks", "rating": 18}]})
     [sink] = verdicts.markings(crowd, task)[0].objects
     assert (sink.name, sink.votes, sink.rating) == ("sink", 2, 16.5)
-
-
-def test_raw_answers_carry_pseudonyms_only():
-    crowd = make_crowd(1)
-    ann = person(crowd, name="ann@example.org")
-    answer(ann, "kitchen")
-    [raw] = verdicts.raw_answers(crowd)
-    assert (raw.participant, raw.body) == (ann.pseudonym, {"label": "kitchen"})
-    assert "example.org" not in repr(raw)

@@ -153,7 +153,6 @@ def test_excluding_someone_reopens_their_questions_and_can_be_undone():
     corrections.exclude(ann)
     assert labels(crowd) == {}
     assert crowd.slots.filter(state="open").count() == 2
-    assert [raw.excluded for raw in verdicts.raw_answers(crowd)] == [True, True, False, False]
     corrections.exclude(ann, False)
     assert len(labels(crowd)) == 2
     assert not crowd.slots.filter(state="open").exists()

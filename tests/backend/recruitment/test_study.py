@@ -1,0 +1,171 @@
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import pytest
+from django.db.models import F
+from django.test import Client
+
+from annotation import answers, leases, path
+from annotation.models import Funding, Question, Study, Submission, Task
+from backend.campaigns import control
+from backend.jobs.models import Job
+from backend.jobs.progress import wait_for
+from backend.recruitment import reach, syncing
+from backend.reports.summary import summary_of
+from discovery.errors import InputError
+from tests.annotation.helpers import SINK, take, walk_to_questions
+from tests.backend.admin.helpers import new_researcher
+from tests.backend.helpers import fresh_results, launched, small_plan, truth_by_position
+
+from .conftest import Pages
+
+
+def poll(campaign, prolific):
+    prolific.catch_up()
+    syncing.soon(campaign)
+    wait_for([campaign.topic])
+    campaign.refresh_from_db()
+
+
+def open_link(url, place):
+    """As a browser with no cookies would, once Prolific has filled in the placeholders."""
+    for name, value in place.items():
+        url = url.replace("{{%" + name + "%}}", value)
+    parts = urlsplit(url)
+    return Client().get(f"{parts.path}?{parts.query}")
+
+
+def take_part(campaign, url, place, labels):
+    """Enters, does a share, and returns the completion code."""
+    assert open_link(url, place).status_code == 302
+    person = walk_to_questions(campaign.crowd.participants.get(external_id=place["PROLIFIC_PID"]))
+    while question := take(person):
+        body = {"objects": [SINK]}
+        if question.task == Task.ORACLE:
+            check = question.purpose == Question.Purpose.ATTENTION
+            body = {"label": question.expected if check else labels[question.subject]}
+        answers.submit(person, question.token, body)
+        person.answers.update(seconds=9)
+        wait_for([campaign.topic])
+    person.waiting_since -= leases.PATIENCE
+    person.save(update_fields=["waiting_since"])
+    path.finish_questions(person)
+    path.complete(person)
+    return path.completion(person).code
+
+
+def test_a_whole_study_from_draft_to_bonus(proxy, prolific, dataset, sample):
+    campaign = launched(dataset, small_plan(12, explain_budget=2))
+    labels, pages = truth_by_position(dataset, sample), Pages(campaign)
+    campaign.crowd.oracle_share = 10
+    campaign.crowd.save()
+
+    prolific.faults["create_study"] = ["drop"]
+    pages.save_terms(blocked="earlier-study")
+    poll(campaign, prolific)
+    assert "Prolific did not answer" in pages.get("recruit")
+    poll(campaign, prolific)
+    remotes = list(prolific.studies.values())
+    assert [remote["status"] for remote in remotes] == ["UNPUBLISHED"] * 3
+
+    # Five places at £0.45 and four at £1.50, and a third on top.
+    assert "Publish and commit £11.00" in pages.get("publish")
+    pages.publish()
+    poll(campaign, prolific)
+    assert [remote["status"] for remote in remotes] == ["ACTIVE", "UNPUBLISHED", "UNPUBLISHED"]
+    assert Job.objects.filter(handler=syncing.SYNC.handler, state=Job.State.WAITING).exists()
+
+    oracle, url = remotes[0]["id"], remotes[0]["external_study_url"]
+    quitter = prolific.accept(oracle, "quitter")
+    assert open_link(url, quitter | {"SESSION_ID": "forged"}).status_code == 403
+    assert open_link(url, quitter).status_code == 302
+    leases.lease(walk_to_questions(campaign.crowd.participants.get()))
+    prolific.submissions[quitter["SESSION_ID"]]["status"] = "RETURNED"
+    poll(campaign, prolific)
+    assert open_link(url, quitter).status_code == 403
+
+    workers = []
+    while campaign.stage != "finished":
+        remote = next(each for each in reversed(remotes) if each["status"] == "ACTIVE")
+        place = prolific.accept(remote["id"], f"person-{len(workers)}", child=len(workers) == 1)
+        prolific.finish(place, take_part(campaign, remote["external_study_url"], place, labels))
+        workers.append(prolific.submissions[place["SESSION_ID"]])
+        poll(campaign, prolific)
+        assert len(workers) < 12
+    assert {each["status"] for each in remotes} == {"AWAITING REVIEW"}
+    with pytest.raises(InputError, match="payments outstanding"):
+        control.delete(campaign)
+
+    for study in Study.objects.all():
+        pages.post("study", study.pk, action="approve_completed")
+    study = Study.objects.get(external_id=oracle)
+    study.submissions.update(entered_at=F("ended_at") - timedelta(minutes=6))
+    assert "£4.50 an hour, under Prolific's minimum" in pages.get("study", study.pk)
+    shown = {name: pages.response.context[name] for name in ("owed", "key")}
+    prolific.faults["pay_bonuses"] = ["drop"]
+    pages.post("study", study.pk, action="top_up", **shown)
+    wait_for([campaign.topic])
+    assert "£0.15 unknown" in pages.post("study", study.pk, action="top_up", **shown)
+    for _ in range(2):
+        poll(campaign, prolific)
+
+    assert {each["status"] for each in workers} == {"APPROVED"}
+    oracles = [each for each in workers if oracle in each["study_id"]]
+    assert [each["bonus_payments"] for each in oracles] == [[15]] * len(oracles)
+    owed = 60 * len(oracles) + 150 * (len(workers) - len(oracles))
+    assert summary_of(fresh_results(campaign)).cost["spent"] == pytest.approx(
+        owed * 1.333 / 100, abs=0.01
+    )
+    assert not Job.objects.filter(
+        handler=syncing.SYNC.handler, state=Job.State.WAITING, setbacks__gt=0
+    )
+    control.delete(campaign)
+
+
+def test_publishing_is_refused_until_the_public_url_leads_here(proxy, prolific, dataset, settings):
+    pages = Pages(launched(dataset))
+    pages.save_terms()
+    forwarded = proxy.headers.pop("X-Forwarded-Proto")
+    assert "must send the header X-Forwarded-Proto" in pages.publish()
+    proxy.headers["X-Forwarded-Proto"] = forwarded
+    here, proxy.upstream = proxy.upstream, urlsplit(settings.PROLIFIC_URL).port
+    assert "but not as this server" in pages.publish()
+    proxy.upstream = here
+    settings.PUBLIC_URL = proxy.url.replace("localhost", "127.0.0.1")
+    assert "cannot be reached" in pages.publish()
+    settings.PUBLIC_URL = proxy.url.replace("https", "http")
+    assert "need an HTTPS address" in pages.publish()
+    assert not Study.objects.exclude(wanted=Study.Wanted.DRAFT).exists()
+    settings.PUBLIC_URL = proxy.url
+    with pytest.raises(InputError, match="does not lead to"):
+        reach.check("https://an-old-tunnel.example/join/")
+
+
+def test_without_a_token_the_url_and_code_are_offered_for_pasting(proxy, dataset, sample):
+    campaign = launched(dataset, small_plan(3, explain=False))
+    pages = Pages(campaign)
+    pages.save_terms()
+    study = Study.objects.get()
+    place = {"PROLIFIC_PID": "ann-on-prolific", "STUDY_ID": "s", "SESSION_ID": "one"}
+    code = take_part(campaign, study.url, place, truth_by_position(dataset, sample))
+    assert "ann-on-prolific" in pages.get("study", study.pk)
+    assert f'value="{code}"' in pages.response.text
+    assert study.url.startswith(proxy.url)
+    assert "own site" in pages.post("study", study.pk, action="approve_completed")
+    assert Submission.objects.get().decision == ""
+
+
+def test_spending_from_the_servers_token_needs_its_own_permission(prolific, dataset):
+    campaign = launched(dataset)
+    campaign.owner = new_researcher("ada")
+    campaign.save()
+    pages = Pages(campaign, campaign.owner)
+    terms = {
+        "currency": "GBP",
+        "hourly_pay": 9,
+        "fee_percent": 0,
+        "cap": 9,
+        "least_approval_rate": 0,
+    }
+    assert pages.client.post(pages.url("recruit"), terms).status_code == 403
+    assert not Funding.objects.exists()
