@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Self
 
+from django.conf import settings
 from django.urls import reverse
 from pydantic import Field
 from rest_framework.request import Request
@@ -79,11 +80,17 @@ class Budgets(Input):
 
 
 class _CampaignEndpoint(Endpoint):
+    def live_campaign(self, id: int) -> models.Campaign:
+        campaign = self.campaign(id)
+        if campaign.crowd.simulated:
+            raise InputError(f"{campaign} is simulated, and runs only as it was set up.")
+        return campaign
+
     def detail(self, campaign: models.Campaign, status: int = 200) -> Response:
         crowd, link = campaign.crowd, None
         if campaign.is_run_by(self.user) and not crowd.simulated:
             path = reverse("participant:enter", args=[crowd.link.token])
-            link = self.request.build_absolute_uri(path)
+            link = self.request.build_absolute_uri(settings.PUBLIC_URL + path)
         detail = CampaignDetail.of(
             campaign,
             settings=campaign.plan,
@@ -144,7 +151,7 @@ class Extend(_CampaignEndpoint):
     @described("campaigns_extend", CampaignDetail, body=Budgets)
     def post(self, request: Request, id: int) -> Response:
         """Raise either budget to a new total. A finished campaign opens again."""
-        campaign, wish = self.campaign(id), body_of(request, Budgets)
+        campaign, wish = self.live_campaign(id), body_of(request, Budgets)
         control.extend(campaign, budget=wish.budget, explain_budget=wish.explain_budget)
         return self.detail(campaign)
 
@@ -157,7 +164,7 @@ def action(service: Callable[[models.Campaign], None]) -> type[Endpoint]:
 
         @described(f"campaigns_{service.__name__}", CampaignDetail)
         def post(self, request: Request, id: int) -> Response:
-            campaign = self.campaign(id)
+            campaign = self.live_campaign(id)
             service(campaign)
             return self.detail(campaign)
 

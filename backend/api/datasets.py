@@ -84,7 +84,7 @@ class Datasets(Endpoint):
     def post(self, request: Request) -> Response:
         """Upload the files and queue their import. Poll the dataset until it is `ready`."""
         upload = Upload(data=request.data)
-        if unknown := request.data.keys() - upload.fields.keys():
+        if unknown := {*request.POST, *request.FILES} - upload.fields.keys():
             raise InputError(f"{min(unknown)}: choose from {', '.join(upload.fields)}.")
         upload.is_valid(raise_exception=True)
         given = upload.validated_data

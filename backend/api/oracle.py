@@ -12,17 +12,16 @@ from rest_framework.response import Response
 
 from annotation import models
 from annotation.leases import Outcome
+from annotation.pages import renditions
 from backend.api.base import Endpoint
 from backend.api.parsing import Input, Output, body_of, described, one_of
 from backend.campaigns import programs
 from backend.campaigns.models import Campaign
 from backend.datasets import storage
 from backend.datasets.contents import keys_at
-from backend.reports import pictures
 from discovery.scenes import Box, SceneGraph
 
 MOST_AT_ONCE = 100
-LONGEST_SIDE = 1600
 
 
 class _Oracle(Input):
@@ -104,11 +103,11 @@ class GiveAnswers(Endpoint):
 
 
 class Picture(Endpoint):
-    @described("oracle_picture", OpenApiTypes.BINARY, media=[pictures.CONTENT_TYPE])
+    @described("oracle_picture", OpenApiTypes.BINARY, media=[renditions.CONTENT_TYPE])
     def get(self, request: Request, id: int, token: str) -> HttpResponse:
         """The question's picture, upright, as participants see it."""
-        name = _stored(self.campaign(id), token, "picture")
-        return HttpResponse(pictures.rendition(name, LONGEST_SIDE), pictures.CONTENT_TYPE)
+        picture = renditions.stored_picture(_stored(self.campaign(id), token, "picture"))
+        return HttpResponse(renditions.jpeg(picture), renditions.CONTENT_TYPE)
 
 
 class HeatMap(Endpoint):

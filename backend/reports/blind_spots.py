@@ -87,7 +87,7 @@ def ranked(spots: Sequence[BlindSpot]) -> list[BlindSpot]:
             for at, other in enumerate(spare)
             if other.cause.sign is not spot.cause.sign
         }
-        if 2 * max(shared.values(), default=0) > len(errors):
+        if 2 * max(shared.values(), default=0) > len(errors) > 1:
             listed.append(spare.pop(max(shared, key=shared.__getitem__)))
         if len(listed) >= MOST_LISTED:
             break

@@ -4,26 +4,22 @@ import io
 
 from PIL import Image
 
+from annotation.pages import renditions
 from backend.campaigns import products
 from backend.campaigns.models import Campaign, Product
-from backend.datasets import storage
 from backend.datasets.models import Dataset, Item
-from discovery.pictures import decode
 
 CONTENT_TYPE = "image/webp"
 SIDE = 320
+HEAT_STRENGTH = 0.55
 
 
 def thumbnail(dataset: Dataset, item: Item, heat_map: str = "") -> bytes:
-    return rendition(dataset.picture_name(item.digest), SIDE, heat_map)
-
-
-def rendition(name: str, side: int, heat_map: str = "") -> bytes:
-    picture = decode(storage.read(name), side)
-    picture.thumbnail((side, side))
+    picture = renditions.stored_picture(dataset.picture_name(item.digest), SIDE)
     if heat_map:
-        heat = Image.open(io.BytesIO(storage.read(heat_map))).resize(picture.size)
-        picture = Image.composite(picture, picture.point(lambda v: v // 4), heat)
+        heat = renditions.stored_heat_map(heat_map).resize(picture.size)
+        picture = Image.blend(picture, heat, HEAT_STRENGTH)
+    # A fraction of a JPEG's size, which matters in a report that carries its pictures.
     encoded = io.BytesIO()
     picture.save(encoded, "WEBP", quality=75)
     return encoded.getvalue()

@@ -22,7 +22,7 @@ def query_rows(results: Results, places: Ints | None = None) -> Iterator[Row]:
     """Find's questions at those places in the order asked, counted from 0; by default all."""
     places = np.arange(len(results.asked_rows)) if places is None else places
     rows = results.asked_rows[places]
-    for place, row, item in zip(places.tolist(), rows, _items(results, rows), strict=True):
+    for place, row, item in zip(places.tolist(), rows.tolist(), _items(results, rows), strict=True):
         yield {
             "rank": place + 1,
             **item,
@@ -35,7 +35,7 @@ def query_rows(results: Results, places: Ints | None = None) -> Iterator[Row]:
 def item_rows(results: Results, rows: Ints | None = None) -> Iterator[Row]:
     """The pool's items in those rows; by default all."""
     rows = np.arange(len(results.positions)) if rows is None else rows
-    for row, item in zip(rows, _items(results, rows), strict=True):
+    for row, item in zip(rows.tolist(), _items(results, rows), strict=True):
         yield {
             **item,
             "label": results.label(row) if results.known[row] else None,

@@ -59,9 +59,10 @@ def test_no_model_and_no_file_may_be_a_path_on_the_server(api, dataset, tmp_path
     assert Dataset.objects.get() == dataset and not Campaign.objects.exists()
 
 
-def test_settings_replace_only_what_they_name_in_the_preset(api, dataset):
-    settings = {"threshold": 0.8, "critical_classes": ["Kitchen"], "search": {"budget": 7}}
-    wish = {"dataset": dataset.pk, "name": "Mine", "preset": "bansal-weld", "settings": settings}
+def test_settings_replace_only_what_they_name_in_the_preset(api, dataset, settings):
+    settings.PUBLIC_URL = "https://lab.example"
+    changes = {"threshold": 0.8, "critical_classes": ["Kitchen"], "search": {"budget": 7}}
+    wish = {"dataset": dataset.pk, "name": "Mine", "preset": "bansal-weld", "settings": changes}
     campaign = api.post("campaigns/", wish, 201)
     plan = campaign["settings"]
 
@@ -69,6 +70,7 @@ def test_settings_replace_only_what_they_name_in_the_preset(api, dataset):
     assert (plan["threshold"], plan["critical_classes"]) == (0.8, ["kitchen"])
     assert plan["explain"] is False
     assert Campaign.objects.get(name="Mine").crowd.link.token in campaign["entry_link"]
+    assert campaign["entry_link"].startswith("https://lab.example/")
     assert api.get("campaigns/?stage=preparing&simulated=false")["count"] == 1
     assert api.get("campaigns/?simulated=true")["count"] == 0
 

@@ -90,5 +90,7 @@ def test_batch_is_stored_whole_or_not_at_all_and_only_once(api, dataset):
     assert sorted(row["answer"] for row in stored) == ["can't tell", "kitchen"]
 
 
-def test_simulated_campaign_takes_no_oracle(api, finished):
+def test_simulated_campaign_takes_no_oracle_and_no_steering(api, finished):
+    api.post(f"campaigns/{finished.pk}/extend/", {"budget": 99}, 400)
+    api.post(f"campaigns/{finished.pk}/work-alone/", status=400)
     assert "simulated" in api.post(f"campaigns/{finished.pk}/oracle/questions/", {}, 400)["detail"]

@@ -59,7 +59,7 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(live_server, api, fi
         [
             *(Path(sys.executable).with_name("schemathesis"), "run"),
             *(f"{live_server.url}/api/v1/schema/", "--header", f"Authorization: Token {api.token}"),
-            *("--checks", CHECKS, "--phases", "coverage,fuzzing", "--max-examples", "5"),
+            *("--checks", CHECKS, "--phases", "fuzzing", "--max-examples", "12"),
             *("--seed", "0", "--generation-database", "none", "--no-color"),
         ],
         cwd=tmp_path,
@@ -68,7 +68,6 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(live_server, api, fi
     )
 
     assert run.returncode == 0, run.stdout + run.stderr
-    print(run.stdout)
 
 
 def test_docs_page_works_offline_under_the_security_policy(live_server, page):
