@@ -1,0 +1,1 @@
+"""The participant's URLs. Each view reads the request, calls one service and answers."""

@@ -1,0 +1,131 @@
+"""Every screen from the link to the code, checked by axe-core under the real security policy."""
+
+import gzip
+
+import pytest
+from django.conf import settings
+from playwright.sync_api import expect
+
+from annotation import crowds
+from annotation.content import Content
+from annotation.models import Participant, Problem, Task
+from tests.annotation.pages.material import crowd_with, stored_answers
+from tests.annotation.pages.test_editor import BOXES
+from tests.conftest import need
+
+AXE = settings.FRONTEND / "node_modules" / "axe-core" / "axe.min.js"
+RULES = "wcag2a wcag2aa wcag21a wcag21aa wcag22aa best-practice"
+
+
+@pytest.fixture
+def accessible():
+    need(AXE.exists(), "axe-core (npm install --prefix frontend)")
+
+    def check(person, text):
+        person.sees(text)
+        if not person.page.evaluate("() => 'axe' in window"):
+            person.page.evaluate(AXE.read_text() + "; 0")
+        violations = person.page.evaluate(
+            """async (tags) => (await axe.run({runOnly: tags, resultTypes: ["violations"], preload: false}))
+              .violations.map(({id, nodes}) => [id, nodes[0].html, nodes[0].failureSummary])""",
+            RULES.split(),
+        )
+        assert violations == [], text
+        assert person.page.evaluate("() => document.documentElement.scrollWidth <= innerWidth"), text
+
+    return check
+
+
+@pytest.mark.parametrize("touch", [False, True], ids=["laptop", "phone"])
+@pytest.mark.parametrize("task", Task.values)
+def test_whole_path_is_accessible_and_ends_with_a_code(arrive, accessible, task, touch):
+    crowd = crowd_with(task)
+    person = arrive(touch)
+    response = person.page.goto(f"/p/{crowd.link.token}/")
+    policy = response.headers["content-security-policy"]
+    assert "default-src 'self'" in policy and "unsafe" not in policy
+    assert crowd.link.token not in person.page.url
+    accessible(person, "Before you start")
+    person.click("I agree")
+    accessible(person, "What to do")
+    person.click("Try a practice")
+    person.practise()
+    accessible(person, "Well done")
+    person.click("Start")
+    accessible(person, "Report a problem")
+    person.question()
+    if task != Task.ORACLE:
+        person.draw(BOXES[2])
+        person.type("w")
+    accessible(person, "1 of ")
+    person.click("Instructions")
+    accessible(person, "Example.")
+    person.click("Close")
+    person.click(person.page.get_by_role("button", name="Report a problem"))
+    accessible(person, "What is wrong with it?")
+    person.click(person.page.get_by_label("It is upsetting or offensive"))
+    person.click("Send and skip")
+    accessible(person, "Almost done")
+    person.page.get_by_label("Was anything unclear").fill("All clear")
+    code = person.finish()
+    accessible(person, "Thank you")
+
+    participant = Participant.objects.get()
+    assert (code, participant.comment) == (participant.completion_code, "All clear")
+    assert Problem.objects.get().text == "It is upsetting or offensive"
+
+
+def test_waiting_and_refusal_pages_are_accessible(at_work, accessible):
+    crowd = crowd_with(Task.ORACLE, 0)
+    crowds.set_coming(crowd, [Task.ORACLE])
+    person = at_work(crowd, Task.ORACLE, wait=False)
+    accessible(person, "Choosing more questions")
+    person.page.goto("/p/no-such-link/")
+    accessible(person, "does not lead to a study")
+
+
+def test_practice_gives_feedback_and_two_tries(arrive):
+    crowd = crowd_with(Task.ORACLE, [Content(text="Fine.")], shows_texts=True)
+    person = arrive()
+    person.page.goto(f"/p/{crowd.link.token}/")
+    person.click("I agree")
+    person.click("Try a practice")
+    for outcome in ("Try again", "Continue"):
+        for position in range(3):
+            expect(person.page.locator(".oracle")).to_have_attribute("data-question", f"practice-{position}")
+            person.press("1")
+        person.sees("The second is about sport")
+        person.click(outcome)
+    person.sees("The practice did not work out")
+    assert stored_answers() == []
+
+
+def test_long_right_to_left_text_with_markup_is_shown_as_text(at_work, accessible):
+    text = "שלום עולם <img src=x onerror=alert(1)></script> " * 500
+    crowd = crowd_with(Task.ORACLE, [Content(text=text)], classes=["<b>טוב</b>", "רע"])
+    person = at_work(crowd, Task.ORACLE)
+    passage = person.page.locator(".passage p")
+    assert passage.text_content() == text
+    assert passage.evaluate("element => getComputedStyle(element).direction") == "rtl"
+    expect(person.button("<b>טוב</b>")).to_be_in_viewport()
+    accessible(person, "None of these")
+
+
+def test_any_of_a_thousand_classes_is_found_by_typing(at_work, accessible):
+    classes = [*(f"kind {number}" for number in range(999)), "Crème brûlée"]
+    content = Content(text="A pudding.", shortlist=tuple(classes[:9]))
+    person = at_work(crowd_with(Task.ORACLE, [content], classes=classes), Task.ORACLE)
+    expect(person.page.locator(".choices button")).to_have_count(9)
+    person.type("brulee")
+    accessible(person, "Crème brûlée")
+    person.press("Enter")
+    person.sees("Almost done")
+    assert stored_answers() == [{"label": "Crème brûlée"}]
+
+
+def test_task_page_loads_at_most_60_kb_of_gzipped_javascript(at_work):
+    responses = []
+    crowd = crowd_with(Task.REALLY_KNOWS)
+    at_work(crowd, Task.REALLY_KNOWS, prepare=lambda page: page.on("response", lambda r: responses.append(r)))
+    sizes = [len(gzip.compress(each.body())) for each in responses if each.url.endswith(".js")]
+    assert 10_000 < sum(sizes) <= 60_000

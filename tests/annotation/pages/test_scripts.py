@@ -1,0 +1,170 @@
+"""Each task from start to finish: by mouse within its count of actions, by touch, and by keyboard."""
+
+from dataclasses import asdict
+
+import pytest
+
+from annotation.models import Task
+from discovery.scenes import Box
+from tests.annotation.pages.material import READY_BOX, crowd_with, stored_answers
+
+by_hand = pytest.mark.parametrize("touch", [False, True], ids=["mouse", "touch"])
+KETTLE = Box(0.1, 0.75, 0.3, 0.95)
+
+
+def near(box):
+    return pytest.approx(asdict(box), abs=0.006)
+
+
+def summary(answer, *fields):
+    return [tuple(concept[field] for field in fields) for concept in answer]
+
+
+@by_hand
+def test_oracle_answer_takes_one_action(at_work, touch):
+    person = at_work(crowd_with(Task.ORACLE), Task.ORACLE, touch=touch)
+    person.click("bedroom")
+    person.sees("Almost done")
+    assert (stored_answers(), person.actions) == ([{"label": "bedroom"}], 1)
+
+
+@by_hand
+def test_should_know_script_takes_at_most_17_actions(at_work, touch):
+    person = at_work(crowd_with(Task.SHOULD_KNOW), Task.SHOULD_KNOW, touch=touch)
+    # Their two relations fall with them.
+    person.click("Wrong: horse")
+    person.click("Wrong: boat")
+    objects = {"stove": 20, "sink": 17, "fridge": 18, "table": 8, "chair": 5, "window": 1}
+    for title, rating in (objects | {"stove next to sink": 19, "chair near table": 6}).items():
+        person.rate(title, rating)
+    person.draw(KETTLE)
+    person.type("steel kettle")
+    person.rate("steel kettle", 14)
+    person.click(person.page.get_by_label("Needed: stove", exact=True))
+    person.click("Submit")
+    person.sees("Almost done")
+
+    [answer] = stored_answers()
+    assert person.actions <= 17
+    assert summary(answer["objects"], "name", "rating") == [*objects.items(), ("kettle", 14)]
+    assert [thing["name"] for thing in answer["objects"] if thing["indispensable"]] == ["stove"]
+    assert summary(answer["objects"], "box", "attributes")[-1] == (near(KETTLE), ["steel"])
+    relations = summary(answer["relations"], "subject", "predicate", "object", "rating")
+    assert relations == [(0, "next to", 1, 19), (4, "near", 3, 6)]
+
+
+@by_hand
+def test_really_knows_script_takes_at_most_18_actions_by_mouse(at_work, touch):
+    person = at_work(crowd_with(Task.REALLY_KNOWS), Task.REALLY_KNOWS, touch=touch)
+    marked = [
+        (Box(0.1, 0.15, 0.3, 0.5), "white", "fridge", 18, "Only kitchens have one"),
+        (Box(0.4, 0.15, 0.55, 0.4), "small", "painting", 2, "Any room"),
+        (Box(0.35, 0.55, 0.95, 0.95), "blue", "wall", 1, "Says nothing"),
+    ]
+
+    def give_reason(title, reason):
+        if touch:
+            person.click(person.page.get_by_label(f"Reason for rating {title} (optional)"))
+        person.type(reason)
+
+    for box, attribute, name, rating, reason in marked:
+        person.draw(box)
+        person.type(f"{attribute} {name}")
+        person.rate(f"{attribute} {name}", rating)
+        give_reason(name, reason)
+    person.click("Relate painting to another box")
+    person.click("3 wall")
+    person.type("on")
+    person.rate("painting on wall", 3)
+    give_reason("painting on wall", "Also in bedrooms")
+    person.click("Submit")
+    person.sees("Almost done")
+
+    [answer] = stored_answers()
+    # A finger taps each reason's field, since the keyboard is not raised uninvited.
+    assert person.actions <= 18 + 4 * touch
+    assert summary(answer["objects"], "box", "attributes", "name", "rating", "reason") == [
+        (near(box), [attribute], *rest) for box, attribute, *rest in marked
+    ]
+    relations = summary(answer["relations"], "subject", "predicate", "object", "rating", "reason")
+    assert relations == [(1, "on", 2, 3, "Also in bedrooms")]
+
+
+def tab_to(person, name):
+    for _ in range(60):
+        focused = "e => e.getAttribute('aria-label') ?? e.textContent.trim()"
+        if name == person.page.evaluate(f"() => ({focused})(document.activeElement)"):
+            return
+        person.press("Tab")
+    raise AssertionError(f"{name} cannot be reached with Tab")
+
+
+def test_oracle_by_keyboard_with_undo(at_work):
+    person = at_work(crowd_with(Task.ORACLE, 3), Task.ORACLE)
+    person.press("2")
+    second = person.question(after=person.key)
+    person.press("Backspace")
+    assert person.question(after=second) == person.key
+    person.press("3")
+    person.question(after=person.key)
+    person.press("0")
+    person.question(after=second)
+    person.press("?")
+    person.sees("Almost done")
+    assert stored_answers() == [{"label": "bathroom"}, {"other": "none"}, {"other": "cant_tell"}]
+
+
+def test_should_know_by_keyboard(at_work):
+    person = at_work(crowd_with(Task.SHOULD_KNOW), Task.SHOULD_KNOW)
+    tab_to(person, "How much stove shows a kitchen")
+    person.type("20")
+    tab_to(person, "Needed: stove")
+    person.press("Space")
+    tab_to(person, "How much sink shows a kitchen")
+    person.type("7")
+    person.press("Enter")
+    for title in ("fridge", "table", "chair", "window", "horse", "boat"):
+        tab_to(person, f"How much {title} shows a kitchen")
+        person.press("Delete")
+    tab_to(person, "How much stove next to sink shows a kitchen")
+    person.press("End")
+    person.press("Control+Enter")
+    person.sees("Almost done")
+    [answer] = stored_answers()
+    objects = summary(answer["objects"], "name", "rating", "indispensable")
+    assert objects == [("stove", 20, True), ("sink", 7, False)]
+    assert summary(answer["relations"], "rating") == [(20,)]
+
+
+def test_really_knows_by_keyboard(at_work):
+    person = at_work(crowd_with(Task.REALLY_KNOWS), Task.REALLY_KNOWS)
+    tab_to(person, "Use box A")
+    person.press("Enter")
+    tab_to(person, "Name of box 1")
+    person.type("rug")
+    person.press("Enter")
+    person.type("4")
+    tab_to(person, "Add a box")
+    person.press("Enter")
+    tab_to(person, "Box 2")
+    for key in ("ArrowLeft", "Shift+ArrowDown", "Tab"):
+        person.press(key)
+    person.type("zither")
+    person.press("Enter")
+    person.type("12")
+    person.press("Control+Enter")
+    person.sees("Almost done")
+    assert summary(stored_answers()[0]["objects"], "name", "rating", "box") == [
+        ("rug", 4, near(READY_BOX)),
+        ("zither", 12, near(Box(0.33, 0.35, 0.63, 0.67))),
+    ]
+
+
+def test_nothing_recognisable_is_an_answer_and_an_empty_one_is_not(at_work):
+    person = at_work(crowd_with(Task.REALLY_KNOWS), Task.REALLY_KNOWS)
+    person.click("Submit")
+    person.page.locator(".amiss").wait_for()
+    person.click(person.page.get_by_label("Nothing recognisable is highlighted"))
+    person.click("Submit")
+    person.sees("Almost done")
+    assert stored_answers() == [{"objects": [], "relations": [], "nothing": True}]
