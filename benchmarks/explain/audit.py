@@ -4,7 +4,6 @@ import hashlib
 from functools import cache, cached_property
 
 import numpy as np
-import torch
 from pydantic import TypeAdapter
 
 from backend.simulation.markers import Marker, Typicality
@@ -17,7 +16,7 @@ from discovery.graphs.relations import with_relations
 from discovery.graphs.selection import for_participant
 from discovery.partition import partition
 from discovery.perception import defaults
-from discovery.perception.classifiers import load_classifier, masked
+from discovery.perception.classifiers import classify_masked
 from discovery.perception.embeddings import embed_images
 from discovery.perception.opinions import opinion_from_vectors
 from discovery.perception.representation import graph_vectors, node_features
@@ -33,7 +32,6 @@ from discovery.search.settings import NEED_REFERENCE, SearchSettings
 
 ACCURACY = 0.9
 ANSWERS = 2
-BATCH = 8
 QUESTIONS_AT_ONCE = 10
 EVERY_PHOTO = range(len(files("photos.zip")))
 
@@ -114,16 +112,9 @@ class Audit:
         photos = [int(self.photos[row]) for row, _ in requests]
         boxes = [boxes for _, boxes in requests]
 
-        @torch.inference_mode()
         def compute():
-            """As `classify_masked`, but in the precision of heat maps, at a third of the cost."""
-            classifier = load_classifier(planting.model_folder(self.name))
-            network, scores = classifier.runner, []
-            for start in range(0, len(photos), BATCH):
-                pictures = map(classifier.picture, images(photos[start : start + BATCH]))
-                hidden = map(masked, pictures, boxes[start : start + BATCH])
-                scores.append(network(torch.stack([*map(network.preprocessing.transform, hidden)])))
-            return {"scores": torch.cat(scores).softmax(1).numpy()}
+            model = planting.model_folder(self.name)
+            return {"scores": classify_masked(images(photos), boxes, model).probabilities}
 
         key = hashlib.sha256(repr((photos, boxes)).encode()).hexdigest()[:16]
         return cached(f"explain/masked/{self.name}/{key}", compute)["scores"]

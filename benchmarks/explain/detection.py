@@ -65,7 +65,7 @@ def error_model(audit, **options):
 
 def yielding(cases, *signs):
     found = findings(cases, BUILT_IN)
-    return [each.case.item for each in found if each.cause.sign in signs and not each.belongs]
+    return [f.case.item for f in found if f.cause.sign in signs and not (f.belongs or f.unlit)]
 
 
 def marked_partitions(audit, seed):
@@ -193,7 +193,7 @@ def tasks_table(audit):
 def main():
     audits = list(map(Audit, planting.RECIPES))
     default_table(audits)
-    kinds_table(audits)
+    kinds_table(audits[:2])
     budget_table(audits[0])
     tasks_table(audits[0])
 

@@ -35,18 +35,27 @@ def explain(
     measurements = measurements or Measurements()
     found = _grouped(findings(cases, vocabulary), lambda finding: finding.cause)
     sampled = np.array([sighting.item for sighting in measurements.sample], int)
-    spurious = [cause for cause in found if cause.sign is Sign.SPURIOUS]
+    tested = {experiment.cause for experiment in measurements.experiments}
+    spurious = [
+        cause
+        for cause, group in found.items()
+        if cause.sign is Sign.SPURIOUS and (cause in tested or not all(f.unlit for f in group))
+    ]
     rated = rates(spurious, measurements.sample, imputed_classes(pool, sampled), pool, vocabulary)
     proposers = {cause: {each.case.item for each in group} for cause, group in found.items()}
     tests = masking_tests(measurements.experiments, proposers, pool)
-    pulling = raised(rated) - set(tests) | {cause for cause in tests if tests[cause].confirmed}
+    confirmed = {cause for cause, test in tests.items() if test.confirmed}
+    pulling = confirmed | (raised(rated) - set(tests))
 
     causes, triples = {}, []
     for cause, group in found.items():
-        if counted := [each for each in group if not each.belongs or cause in pulling]:
+        counted = [f for f in group if not f.unlit and (not f.belongs or cause in pulling)]
+        # Heat maps often miss a large object, and masking is the stronger evidence.
+        if counted := counted or (group if cause in confirmed else []):
             measured = rated.get(cause), tests.get(cause)
             causes[cause] = _evidence(counted, *measured)
-            confusions = _grouped(counted, lambda f: (f.case.true_class, f.case.predicted_class))
+            lit = (each for each in counted if not each.unlit)
+            confusions = _grouped(lit, lambda f: (f.case.true_class, f.case.predicted_class))
             triples += [
                 Triple(cause, *confusion, _evidence(each, *measured))
                 for confusion, each in confusions.items()
@@ -78,9 +87,10 @@ def _evidence(group: list[Finding], rated: Rates | None, test: MaskingTest | Non
     clearest = sorted(group, key=lambda each: (-each.agreement, each.belongs, each.case.item))
     return Evidence(
         items=tuple(each.case.item for each in clearest),
+        support=sum(not each.unlit for each in group),
         agreement=fmean(each.agreement for each in group),
         rating=median(each.rating for each in group),
-        from_attention=any(attention_known(each.case) for each in group),
+        from_attention=any(attention_known(each.case) and not each.unlit for each in group),
         rates=rated,
         masking=test,
     )

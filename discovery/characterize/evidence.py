@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from statistics import fmean, stdev
 
 import numpy as np
 from scipy import stats
@@ -11,11 +12,15 @@ from discovery.arrays import Bools, Ints
 from discovery.characterize.cases import Pool
 from discovery.characterize.concepts import Concept, boxes_by_concept
 from discovery.characterize.findings import Cause
-from discovery.characterize.measuring import FEWEST_TRIALS, Experiment, Sighting, Trial
+from discovery.characterize.measuring import Sighting
 from discovery.characterize.names import Vocabulary
+from discovery.characterize.trials import FEWEST_TRIALS, Experiment, Pair, lead
 
 FALSE_DISCOVERY_RATE = 0.05
 FEWEST_SIGHTINGS = 3
+# Masking must undo this much more of the errors than the control. Less is no cause worth the name.
+SMALLEST_LEAD = 0.2
+SMALLEST_SPREAD = 0.05
 
 
 @dataclass(frozen=True)
@@ -101,33 +106,37 @@ def masking_tests(
     counted = {}
     for experiment in experiments:
         used = proposers.get(experiment.cause, ())
-        trials = [
-            trial
-            for trial in experiment.trials
-            if trial.item not in used and pool.flagged[trial.item]
+        pairs = [
+            pair
+            for pair in experiment.pairs
+            if all(trial.item not in used and pool.flagged[trial.item] for trial in pair)
         ]
-        if len(trials) >= FEWEST_TRIALS:
-            counted[experiment.cause] = trials
+        if 2 * len(pairs) >= FEWEST_TRIALS:
+            counted[experiment.cause] = pairs
     q_values = stats.false_discovery_control(list(map(_p_value, counted.values())))
     return {
         cause: MaskingTest(
-            len(trials),
-            float(np.mean([trial.masked.undone for trial in trials])),
-            float(np.mean([trial.elsewhere.undone for trial in trials])),
+            2 * len(pairs),
+            fmean(trial.masked.undone for pair in pairs for trial in pair),
+            fmean(trial.elsewhere.undone for pair in pairs for trial in pair),
             float(q_value),
         )
-        for (cause, trials), q_value in zip(counted.items(), q_values, strict=True)
+        for (cause, pairs), q_value in zip(counted.items(), q_values, strict=True)
     }
 
 
-def _p_value(trials: Sequence[Trial]) -> float:
+def _p_value(pairs: Sequence[Pair]) -> float:
     """Masking must beat both controls, so the larger of two paired p-values stands."""
-    wins = sum(trial.masked.undone > trial.elsewhere.undone for trial in trials)
-    losses = sum(trial.masked.undone < trial.elsewhere.undone for trial in trials)
-    drops = [trial.borrowed.probability - trial.masked.probability for trial in trials]
-    if not wins or not any(drops):
+    if lead(pairs) < SMALLEST_LEAD:
         return 1.0
+    # Summing over a pair cancels all that is due to one picture alone, or to one mask alone.
     return max(
-        float(stats.binom.sf(wins - 1, wins + losses, 0.5)),
-        float(stats.wilcoxon([drop for drop in drops if drop], alternative="greater").pvalue),
+        _above_zero([t.elsewhere.probability - t.masked.probability for p in pairs for t in p]),
+        _above_zero([sum(t.swapped.probability - t.masked.probability for t in p) for p in pairs]),
     )
+
+
+def _above_zero(differences: Sequence[float]) -> float:
+    """A one-sided t-test. The floor on the spread covers classifiers that answer only 0 or 1."""
+    error = max(stdev(differences), SMALLEST_SPREAD) / len(differences) ** 0.5
+    return float(stats.t.sf(fmean(differences) / error, len(differences) - 1))

@@ -39,7 +39,7 @@ class Finding:
     """One error's support for one cause. `agreement` is the share of its people who marked it.
 
     A spurious concept that `belongs` in the true class counts only if evidence shows it pulling
-    towards the prediction.
+    towards the prediction. One that is `unlit` is in the picture but was not marked as highlighted.
     """
 
     case: Case
@@ -47,6 +47,7 @@ class Finding:
     rating: float
     agreement: float
     belongs: bool = False
+    unlit: bool = False
 
 
 def findings(cases: Sequence[Case], vocabulary: Vocabulary) -> list[Finding]:
@@ -68,16 +69,18 @@ _Marks = dict[Concept, list[Mark]]
 
 
 def _spurious(case: Case, should: _Marks, really: _Marks) -> Iterator[Finding]:
-    # With no heat map to be had, anything in the picture is a suspect.
-    suspects, marking = (
-        (really, case.really_knows) if attention_known(case) else (should, case.should_know)
-    )
-    for concept, instances in suspects.items():
+    for concept, instances in (should | really).items():
         opinions = really.get(concept, []) + should.get(concept, [])
         rating = _rating(opinions)
-        belongs = rating > IRRELEVANT_UP_TO or _ticked(opinions)
-        cause = Cause(Sign.SPURIOUS, concept, case.predicted_class)
-        yield Finding(case, cause, rating, _agreement(instances, marking), belongs)
+        yield Finding(
+            case,
+            Cause(Sign.SPURIOUS, concept, case.predicted_class),
+            rating,
+            _agreement(instances, case.really_knows if concept in really else case.should_know),
+            belongs=rating > IRRELEVANT_UP_TO or _ticked(opinions),
+            # With no heat map to be had, anything in the picture is a suspect.
+            unlit=concept not in really and attention_known(case),
+        )
 
 
 def _missed(case: Case, should: _Marks, really: _Marks) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
-"""The control for masking a concept: the same shapes, of exactly the same area, elsewhere."""
+"""Where the controls for masking a concept go."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from discovery.scenes import Box
 GRID = 32
 # Shifts whose overlap is within this share of the mask's area of the least are all as good.
 SLACK = 0.05
+
+# A held-out error's row, and the concept's boxes in it.
+Holder = tuple[int, tuple[Box, ...]]
 
 
 def elsewhere(boxes: Sequence[Box], rng: np.random.Generator) -> tuple[Box, ...]:
@@ -31,6 +35,22 @@ def elsewhere(boxes: Sequence[Box], rng: np.random.Generator) -> tuple[Box, ...]
 def _wrapped(start: float, end: float) -> list[tuple[float, float]]:
     pieces = [(start, min(end, 1)), (max(start - 1, 0), end - 1)]
     return [(low, high) for low, high in pieces if high - low > 1e-9]
+
+
+def unlike_pairs(holders: Sequence[Holder]) -> list[tuple[Holder, Holder]]:
+    """Pairs whose masks share little, so that swapping them tells most. An odd one is left out."""
+    grids = [covered(boxes, GRID, GRID) for _, boxes in holders]
+
+    def shared(pair: tuple[int, int]) -> float:
+        first, second = grids[pair[0]], grids[pair[1]]
+        return float((first & second).sum() / min(first.sum(), second.sum()))
+
+    pairs, free = [], set(range(len(holders)))
+    for first, second in sorted(combinations(range(len(holders)), 2), key=shared):
+        if {first, second} <= free:
+            free -= {first, second}
+            pairs.append((holders[first], holders[second]))
+    return pairs
 
 
 def area(boxes: Sequence[Box]) -> float:

@@ -37,20 +37,18 @@ _TITLES = {
 class Evidence:
     """`items` are the supporting errors, clearest first.
 
-    Without heat maps, `from_attention` is false: the concept is only known to be in the picture.
+    If `from_attention` is false, they are only known to show the concept, not to be hot there.
+    Those whose heat maps were read and point elsewhere are examples, but add no `support`.
     `rates` and `masking` are those of the whole cause, across true classes.
     """
 
     items: tuple[int, ...]
+    support: int
     agreement: float
     rating: float
     from_attention: bool
     rates: Rates | None
     masking: MaskingTest | None
-
-    @property
-    def support(self) -> int:
-        return len(self.items)
 
     @property
     def confirmed(self) -> bool:

@@ -46,7 +46,9 @@ def test_masking_confirms_the_cause_and_not_the_bystander(world):
 def test_only_errors_that_nobody_marked_are_masked(world):
     cases = world.cases()
     experiments = measured(world, cases).experiments
-    tried = {trial.item for experiment in experiments for trial in experiment.trials}
+    tried = {
+        trial.item for experiment in experiments for pair in experiment.pairs for trial in pair
+    }
     assert len(tried) >= 5
     assert world.pool.flagged[list(tried)].all()
     assert not tried & {case.item for case in cases}
@@ -88,6 +90,40 @@ def test_a_concept_that_belongs_counts_only_once_evidence_shows_it_pulling(world
     assert "plant" not in dict(statuses(cases, world.pool, None))
     assert statuses(cases, world.pool, rates_only)[0] == ("plant", "suggested")
     assert statuses(cases, world.pool, measured(world, cases))[0] == ("plant", "confirmed")
+
+
+def test_a_cause_that_heat_maps_missed_is_listed_once_masking_confirms_it(world):
+    cases = [
+        replace(case, should_know=case.really_knows, really_knows=marking())
+        for case in world.cases()
+    ]
+    assert statuses(cases, world.pool, None) == []
+    (plant,) = explain(cases, world.pool, measured(world, cases)).blind_spots
+    assert [plant.row()[name] for name in ["concept", "status", "basis"]] == [
+        "plant",
+        "confirmed",
+        "presence",
+    ]
+    assert (plant.evidence.support, len(plant.evidence.items), plant.triples) == (0, 20, ())
+
+
+def test_a_concept_that_shows_no_effect_is_given_up_early(world):
+    def unmoved(requests):
+        return np.eye(3)[[0] * len(requests)]
+
+    idle = measure(world.cases(), world.pool, world.find_objects, unmoved)
+    assert [len(experiment.pairs) for experiment in idle.experiments] == [5, 5]
+    assert len(measured(world, world.cases()).experiments[1].pairs) == 20
+
+
+def test_a_classifier_that_reacts_at_random_seldom_confirms_anything(world):
+    rng, cases = np.random.default_rng(0), world.cases()
+
+    def predict_masked(requests):
+        return rng.dirichlet([0.6, 0.2, 0.2], len(requests))
+
+    runs = (measure(cases, world.pool, world.find_objects, predict_masked) for _ in range(20))
+    assert sum("confirmed" in dict(statuses(cases, world.pool, run)).values() for run in runs) <= 1
 
 
 def test_rates_are_not_fooled_by_a_concept_that_is_common_in_a_hard_class():

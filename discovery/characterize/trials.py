@@ -1,0 +1,97 @@
+"""The masking experiment: hide a concept in held-out errors, and hide two controls."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from discovery.arrays import Floats, Ints
+from discovery.characterize import masks
+from discovery.characterize.findings import Cause
+from discovery.characterize.masks import Holder
+from discovery.scenes import Box
+
+# Trials come in pairs, so these are even.
+FEWEST_TRIALS = 6
+FIRST_TRIALS = 10
+MOST_TRIALS = 40
+
+# Takes pool rows with the boxes to hide in each, and gives probabilities (rows, pool's classes).
+PredictMasked = Callable[[Sequence[tuple[int, Sequence[Box]]]], Floats]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The wrongly predicted class's probability under a mask, and whether another class won."""
+
+    probability: float
+    undone: bool
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One held-out error, classified three times.
+
+    `masked` hides the concept, and `elsewhere` an equal area away from it. `swapped` hides the
+    concept's place in the other picture of the pair, since some places matter whatever is in them.
+    """
+
+    item: int
+    masked: Outcome
+    elsewhere: Outcome
+    swapped: Outcome
+
+
+Pair = tuple[Trial, Trial]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    cause: Cause
+    pairs: tuple[Pair, ...]
+
+
+def experiment(
+    holders: Mapping[Cause, Sequence[Holder]],
+    predicted: Ints,
+    predict_masked: PredictMasked,
+    rng: np.random.Generator,
+) -> tuple[Experiment, ...]:
+    """Tries every cause on a few errors, and goes on only where masking is ahead of the control.
+
+    A cause that is dropped can never be confirmed, so stopping early adds no false discovery.
+    """
+
+    def run(batch: Mapping[Cause, Sequence[Holder]]) -> dict[Cause, tuple[Pair, ...]]:
+        paired = {cause: masks.unlike_pairs(each) for cause, each in batch.items()}
+        requests = [
+            (item, mask)
+            for pairs in paired.values()
+            for pair in pairs
+            for (item, own), (_, other) in [pair, pair[::-1]]
+            for mask in [own, masks.elsewhere(own, rng), other]
+        ]
+        scores = predict_masked(requests) if requests else np.empty(0)
+        outcomes = (
+            Outcome(float(row[predicted[item]]), bool(row.argmax() != predicted[item]))
+            for (item, _), row in zip(requests, scores, strict=True)
+        )
+
+        def trial(holder: Holder) -> Trial:
+            return Trial(holder[0], next(outcomes), next(outcomes), next(outcomes))
+
+        return {
+            cause: tuple((trial(first), trial(second)) for first, second in pairs)
+            for cause, pairs in paired.items()
+        }
+
+    first = run({cause: each[:FIRST_TRIALS] for cause, each in holders.items()})
+    ahead = [cause for cause, pairs in first.items() if lead(pairs) > 0]
+    more = run({cause: holders[cause][FIRST_TRIALS:MOST_TRIALS] for cause in ahead})
+    return tuple(Experiment(cause, first[cause] + more.get(cause, ())) for cause in first)
+
+
+def lead(pairs: Sequence[Pair]) -> float:
+    """The share of errors that masking undid, less the share that the equal area elsewhere did."""
+    trials = [trial for pair in pairs for trial in pair]
+    return sum(trial.masked.undone - trial.elsewhere.undone for trial in trials) / len(trials)
