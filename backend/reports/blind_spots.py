@@ -45,6 +45,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Panel:
+    title: str
     picture: str
     outlines: list[Outline]
 
@@ -128,17 +129,19 @@ def _pair(
 ) -> Pair:
     vocabulary = results.campaign.vocabulary
     attended = bool(example.heat_map or example.really_knows)
-    # Without a heat map, a spurious concept was marked in SHOULD-KNOW too.
-    on_heat = attended and spot.cause.sign is Sign.SPURIOUS
+    # A spurious concept that no heat map highlights was marked in SHOULD-KNOW too.
+    spurious = spot.cause.sign is Sign.SPURIOUS
+    on_heat = spurious and spot.cause.concept in marks(example.really_knows, vocabulary)
     should_see = looks_at = None
     if marking := example.should_know:
         needed = [thing for thing in marking.objects if _is_needed(thing, marking)]
         outlines = _outlines(needed, None if on_heat else marking, spot, vocabulary)
-        should_see = Panel(picture_url(item.position, False), outlines)
+        title = "In the picture" if spurious and not on_heat else "Should see"
+        should_see = Panel(title, picture_url(item.position, False), outlines)
     if attended:
         marking = example.really_knows or Marking()
         outlines = _outlines(list(marking.objects), marking if on_heat else None, spot, vocabulary)
-        looks_at = Panel(picture_url(item.position, bool(example.heat_map)), outlines)
+        looks_at = Panel("Looks at", picture_url(item.position, bool(example.heat_map)), outlines)
     prediction = results.classes[results.predicted[example.row]]
     return Pair(item, results.label(example.row), prediction, should_see, looks_at)
 

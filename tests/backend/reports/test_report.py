@@ -73,7 +73,7 @@ def test_report_leads_with_the_error_rate_and_the_largest_blind_spot(results):
     assert [entry.spot.id for entry in entries] == [second.id, first.id]
 
     other_side = replace(second, estimated_size=0, evidence=first.evidence)
-    unrelated = replace(other_side, id=99, evidence=replace(first.evidence, items=(-1,)))
+    unrelated = replace(other_side, id=99, evidence=replace(first.evidence, items=()))
     assert first.cause.sign != second.cause.sign
     assert ranked([first, unrelated, other_side]) == [first, other_side]
 
