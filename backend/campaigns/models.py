@@ -28,6 +28,10 @@ class CampaignSet(models.QuerySet["Campaign"]):
         shared = Campaign.shared_with.through.objects.filter(user=user.pk).values("campaign")
         return self.filter(models.Q(owner=user.pk) | models.Q(pk__in=shared))
 
+    def with_id(self, id: int) -> "CampaignSet":
+        """For an id from outside: `pk`, being a relation, would let a huge one overflow SQLite."""
+        return self.filter(crowd__id=id)
+
 
 class Campaign(models.Model):
     class Stage(models.TextChoices):

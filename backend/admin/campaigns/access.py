@@ -8,10 +8,8 @@ from backend.campaigns.models import Campaign
 
 
 def readable(request: HttpRequest, pk: int) -> Campaign:
-    campaigns = Campaign.objects.visible_to(request.user)
-    return get_object_or_404(
-        campaigns.select_related("crowd", "classifier__dataset", "owner"), pk=pk
-    )
+    campaigns = Campaign.objects.visible_to(request.user).with_id(pk)
+    return get_object_or_404(campaigns.select_related("crowd", "classifier__dataset", "owner"))
 
 
 def changeable(request: HttpRequest, pk: int) -> Campaign:

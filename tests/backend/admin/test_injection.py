@@ -43,7 +43,7 @@ def assert_inert(response):
     page = response.getvalue().decode()
     assert "<evil" not in page
     assert not re.search(r"""['"]\s*>&lt;evil""", page), "a quote has ended an attribute"
-    return "&lt;evil" in page
+    return "&lt;evil" in page or "\\u003Cevil" in page
 
 
 @pytest.fixture
@@ -102,8 +102,7 @@ def test_names_labels_and_file_names_are_text_on_every_page(client, hostile):
         assert "unsafe" not in response["Content-Security-Policy"]
         if response["Content-Type"].startswith("text/html") and not assert_inert(response):
             without.add(name)
-    # The attack did reach all the other pages.
-    assert without <= {"dataset: add", "dataset: preview"}
+    assert without == {"dataset: add"}, "the attack must reach every page that shows anything"
 
 
 def test_an_svg_never_becomes_an_item_whatever_its_name(client, hostile):

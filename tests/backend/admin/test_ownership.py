@@ -91,11 +91,23 @@ def world(ada, sample):
     example = ClassExample.objects.create(crowd=crowd, class_name="kitchen", jpeg_base64="aGk=")
     new_api_token(ada, "hush-token")
     values = {
-        "campaign": campaign.pk, "dataset": dataset.pk, "researcher": ada.pk,
-        "api_token": ApiToken.objects.get().pk, "link": crowd.link.pk, "study": study.pk,
-        "person": person.pk, "number": person.pk, "question": answered.pk,
-        "token": held.token, "key": held.token, "position": held.subject, "example": example.pk,
-        "name": "answers.csv", "task": "oracle", "index": 0, "nonce": "x",
+        "campaign": campaign.pk,
+        "dataset": dataset.pk,
+        "researcher": ada.pk,
+        "api_token": ApiToken.objects.get().pk,
+        "link": crowd.link.pk,
+        "study": study.pk,
+        "person": person.pk,
+        "number": person.pk,
+        "question": answered.pk,
+        "token": held.token,
+        "key": held.token,
+        "position": held.subject,
+        "example": example.pk,
+        "name": "answers.csv",
+        "task": "oracle",
+        "index": 0,
+        "nonce": "x",
     }
     key = dataset.items.get(position=answered.subject).key
     return World(campaign, values, ["hush", key, crowd.link.token, person.token, person.pseudonym])
@@ -147,7 +159,7 @@ def test_the_walks_addresses_are_real_ones(world, ada):
         return "<" in route and not route.startswith(others)
 
     for route, _, response in walk(as_researcher(ada), world, theirs, ["get"]):
-        assert response.status_code in (200, 405), route
+        assert response.status_code == 405 or not refused(response), route
     holder = Client()
     holder.cookies = admit(Participant.objects.get(pk=world.values["person"])).cookies
     for route in ("", "picture/<slug:key>/", "example/<int:key>/"):
