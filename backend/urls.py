@@ -13,7 +13,6 @@ urlpatterns = [
     path("sign-in/<str:token>/", sign_in, name="sign-in"),
     path("health/", health.web),
     path("health/workers/", health.workers),
-    path("p/", include("annotation.pages.urls")),
     path("api/v1/", include("backend.api.urls")),
     path("", include("backend.recruitment.urls")),
     path("admin/", admin.site.urls),

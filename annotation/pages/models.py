@@ -1,4 +1,4 @@
-"""What the researcher adds to the pages: their own wording, and example pictures of classes."""
+"""What a researcher adds to the pages: their own wording, and example pictures of classes."""
 
 from django.db import models
 
@@ -6,24 +6,19 @@ from annotation.models import Crowd, Task
 
 
 class Wording(models.Model):
-    """One task's words, where they differ from the defaults."""
+    """Plain text. An empty field leaves the stock wording."""
 
     crowd = models.ForeignKey(Crowd, models.CASCADE, related_name="wordings", db_index=False)
     task = models.CharField(max_length=12, choices=Task)
-    heading = models.CharField(max_length=100, blank=True)
+    heading = models.CharField(max_length=120, blank=True)
     instructions = models.TextField(blank=True)
-    vocabulary = models.JSONField(default=list, help_text="Object names to suggest first.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["crowd", "task"], name="one_wording_a_task")]
 
 
-class Example(models.Model):
-    """A few kilobytes each, so they live in the database and go when their crowd does."""
-
+class ClassExample(models.Model):
     crowd = models.ForeignKey(Crowd, models.CASCADE, related_name="examples")
     class_name = models.TextField()
-    jpeg = models.BinaryField()
-
-    class Meta:
-        ordering = ["pk"]
+    # A thumbnail of a few kilobytes, so it lives and dies with its row.
+    jpeg_base64 = models.TextField()

@@ -1,155 +1,120 @@
-"""Practice questions and their feedback.
-
-The material is our own and has its own classes, so it suits any study and shows none of its items.
-"""
+"""Practice questions and their feedback. They are the same in every campaign, so they teach the
+task and say nothing of its classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
-import numpy as np
 from django.templatetags.static import static
-from PIL import Image
 
-from annotation.content import Content
 from annotation.errors import InvalidAnswer
 from annotation.models import Crowd, Task
-from annotation.pages import renditions
-from annotation.pages.payloads import ClassCard, Shown, shown
+from annotation.pages.payload import ClassCard, Shown
 from annotation.tasks import RULES
 from annotation.tasks.concepts import MARKING
-from annotation.tasks.oracle import verdict_of
-from discovery.scenes import Box, MarkedObject, Marking, SceneGraph, SceneObject, SceneRelation
+from discovery.scenes import Box, MarkedObject, Marking, SceneObject, SceneRelation
 
-CLASSES = [ClassCard("animal"), ClassCard("food"), ClassCard("vehicle")]
-# The drawing, a sentence that stands in for it, and its class.
-ITEMS = [
-    ("cat", "Our cat sleeps on the windowsill all afternoon.", "animal"),
-    ("bus", "The yellow bus has four new tyres and a louder horn.", "vehicle"),
-    ("house", "The house has a red roof and a blue front door.", None),
-]
-
-# Where things are in party.svg.
-PARTY = "birthday party"
-CAKE = Box(0.385, 0.34, 0.615, 0.61)
-TABLE = Box(0.27, 0.59, 0.73, 0.91)
-CHAIR = Box(0.07, 0.44, 0.235, 0.92)
-PRESENT = Box(0.775, 0.69, 0.935, 0.93)
-BALLOONS = Box(0.735, 0.13, 0.96, 0.46)
-GRAPH = SceneGraph(
-    (
-        SceneObject("cake", CAKE),
-        SceneObject("chair", CHAIR),
-        SceneObject("dog", PRESENT),
-        SceneObject("table", TABLE),
-    ),
-    (SceneRelation(0, "on", 3),),
+# Each item, the right class if there is one, and what to say of it.
+PICTURES = (
+    ("apple.svg", "apple", "The first picture shows an apple."),
+    ("tree.svg", "tree", "The second shows a tree."),
+    ("fish.svg", None, "The third shows a fish. That is not listed, so it is “None of these”."),
 )
-# Practice checks that the task is understood, not that a hand is steady.
-ENOUGH_OVERLAP = 0.2
+TEXTS = (
+    ("Fry the onions gently, then stir in the rice.", "cooking", "The first is about cooking."),
+    ("She scored twice in the second half.", "sport", "The second is about sport."),
+    (
+        "The library closes early on Fridays.",
+        None,
+        "The third is about a library. That is not listed, so it is “None of these”.",
+    ),
+)
+PICTURE_CLASSES, TEXT_CLASSES = ["apple", "car", "tree"], ["cooking", "sport", "weather"]
+
+BALL, SEA = Box(0.66, 0.69, 0.8, 0.88), Box(0, 0.4, 1, 0.6)
+CLOUD, EMPTY_SAND = Box(0.53, 0.09, 0.84, 0.26), Box(0.44, 0.76, 0.6, 0.96)
+BEACH = (
+    SceneObject("sea", SEA),
+    SceneObject("cloud", CLOUD),
+    SceneObject("dog", EMPTY_SAND),
+    SceneObject("umbrella", Box(0.07, 0.26, 0.45, 0.87)),
+)
+# Generous, since the point is to look at the right thing and not to draw well.
+SAME_PLACE = 0.25
 
 
 @dataclass(frozen=True)
 class Note:
-    """`right` is None for a tip, which fails nobody."""
-
-    right: bool | None
+    right: bool
     text: str
 
 
-def questions(task: str, *, texts: bool) -> list[Shown]:
-    if task == Task.ORACLE and texts:
-        return [shown(f"practice-{at}", Content(text=item[1])) for at, item in enumerate(ITEMS)]
+def classes(crowd: Crowd) -> list[ClassCard]:
+    return [ClassCard(name) for name in _class_names(crowd)]
+
+
+def questions(crowd: Crowd, task: str) -> list[Shown]:
     if task == Task.ORACLE:
-        return [
-            shown(f"practice-{at}", Content(), _drawing(item[0])) for at, item in enumerate(ITEMS)
-        ]
+        if crowd.shows_texts:
+            return [Shown(f"practice-{at}", text=text) for at, (text, *_) in enumerate(TEXTS)]
+        return [Shown(name, picture=_picture(name)) for name, *_ in PICTURES]
+    beach = _picture("beach.svg")
     if task == Task.SHOULD_KNOW:
-        return [shown("practice", Content(shown_class=PARTY, graph=GRAPH), _drawing("party"))]
-    content = Content(shown_class=PARTY, boxes=(CAKE,))
-    return [shown("practice", content, _drawing("party"), made_up_heat_map(CAKE, CHAIR))]
+        relations = (SceneRelation(1, "above", 0),)
+        return [Shown("practice", picture=beach, label="beach", objects=BEACH, relations=relations)]
+    heat = _picture("beach-heat.svg")
+    return [Shown("practice", picture=beach, label="beach", heatmap=heat, regions=(BALL,))]
 
 
-def judge(task: str, answers: Sequence[object]) -> list[Note]:
-    """Raises InvalidAnswer for answers that the page would never send."""
-    wanted = len(ITEMS) if task == Task.ORACLE else 1
-    if len(answers) != wanted:
-        raise InvalidAnswer("answers", f"there must be {wanted}")
-    stand_in = Crowd(classes=[card.name for card in CLASSES])
-    cleaned = [RULES[task].clean(stand_in, answer) for answer in answers]
+def feedback(crowd: Crowd, task: str, answers: Sequence[object]) -> list[Note]:
+    """Practice is passed when every note is right."""
+    if len(answers) != len(questions(crowd, task)):
+        raise InvalidAnswer("answers", "give one for each practice question")
+    cleaned = [RULES[task].clean(Crowd(classes=_class_names(crowd)), body) for body in answers]
     if task == Task.ORACLE:
+        items = TEXTS if crowd.shows_texts else PICTURES
         return [
-            Note(answer == verdict_of(label), _why(thing, label))
-            for answer, (thing, _, label) in zip(cleaned, ITEMS, strict=True)
+            Note(answer == ({"label": label} if label else {"other": "none"}), words)
+            for answer, (_, label, words) in zip(cleaned, items, strict=True)
         ]
     marking = MARKING.validate_python(cleaned[0])
-    return _judge_should(marking) if task == Task.SHOULD_KNOW else _judge_really(marking)
+    return _should_know(marking) if task == Task.SHOULD_KNOW else _really_knows(marking)
 
 
-@cache
-def made_up_heat_map(*hot: Box) -> str:
-    """The URL of a heat map that is bright inside these boxes."""
-    down, across = np.mgrid[0:1:72j, 0:1:96j]
-    heat = np.zeros_like(down)
-    for box in hot:
-        x = (2 * across - box.left - box.right) / (box.right - box.left)
-        y = (2 * down - box.top - box.bottom) / (box.bottom - box.top)
-        heat = np.maximum(heat, np.exp(-0.6 * (x**2 + y**2) ** 1.5))
-    grey = Image.fromarray((255 * heat).astype(np.uint8))
-    return renditions.data_url(renditions.heat_png(grey), "png")
-
-
-def _why(thing: str, label: str | None) -> str:
-    if label is None:
-        return f"A {thing} is not an animal, food or a vehicle: choose “None of these”."
-    return f"The {thing} belongs under “{label}”."
-
-
-def _judge_should(marking: Marking) -> list[Note]:
-    concepts = [*marking.objects, *marking.relations]
-    notes = [
-        Note(
-            all(one.name.casefold() != "dog" for one in marking.objects),
-            "There is no dog: that box holds a present. Mark it wrong, or correct its name.",
-        ),
-        _judge_ratings(marking),
-        Note(
-            0 < sum(one.indispensable for one in concepts) <= 3,
-            "Tick “Needed” for just a few things. Here the cake alone would do.",
-        ),
-    ]
-    if _boxed(marking, BALLOONS):
-        return [*notes, Note(True, "You added the balloons, which the computer had missed.")]
-    return [*notes, Note(None, "The computer missed the balloons. Drag a box to add such things.")]
-
-
-def _judge_really(marking: Marking) -> list[Note]:
+def _should_know(marking: Marking) -> list[Note]:
+    sea, cloud = _marked(marking, SEA), _marked(marking, CLOUD)
     return [
-        Note(bool(_boxed(marking, CAKE)), "The cake is bright on the heat map, so it needs a box."),
         Note(
-            bool(_boxed(marking, CHAIR)),
-            "The chair is bright too. It needs a box, though it has little to do with a party.",
+            not any(thing.name.casefold() == "dog" for thing in marking.objects),
+            "There is no dog in the picture, so that row should be marked wrong.",
         ),
         Note(
-            not _boxed(marking, BALLOONS) and not _boxed(marking, PRESENT),
-            "The balloons and the present are dark on the heat map, so they get no box.",
+            sea is not None and (cloud is None or sea.rating > cloud.rating),
+            "The sea says “beach” more than a cloud does, so it should get the higher rating.",
         ),
-        _judge_ratings(marking),
+        Note(
+            any(concept.indispensable for concept in (*marking.objects, *marking.relations)),
+            "Tick “Needed” for the few things that are enough to tell, such as the sea.",
+        ),
     ]
 
 
-def _judge_ratings(marking: Marking) -> Note:
-    cake, chair = _boxed(marking, CAKE), _boxed(marking, CHAIR)
-    return Note(
-        cake is not None and (chair is None or cake.rating > chair.rating),
-        "A cake with candles shows a birthday party far more than a chair does: rate it higher.",
-    )
+def _really_knows(marking: Marking) -> list[Note]:
+    return [
+        Note(_marked(marking, BALL) is not None, "The ball is lit up, so it should have a box."),
+        Note(
+            all(thing.box.shared_area(BALL) for thing in marking.objects),
+            "Box only what is lit up. The sea and the umbrella are dark, however much they matter.",
+        ),
+    ]
 
 
-def _boxed(marking: Marking, box: Box) -> MarkedObject | None:
-    near = [one for one in marking.objects if one.box.overlap(box) >= ENOUGH_OVERLAP]
-    return max(near, key=lambda one: one.box.overlap(box), default=None)
+def _marked(marking: Marking, place: Box) -> MarkedObject | None:
+    return next((each for each in marking.objects if each.box.overlap(place) > SAME_PLACE), None)
 
 
-def _drawing(name: str) -> str:
-    return static(f"participant/practice/{name}.svg")
+def _class_names(crowd: Crowd) -> list[str]:
+    return TEXT_CLASSES if crowd.shows_texts else PICTURE_CLASSES
+
+
+def _picture(name: str) -> str:
+    return static(f"participant/practice/{name}")

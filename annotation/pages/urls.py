@@ -1,25 +1,24 @@
-"""The participant's URLs. The page and `payloads` build the lower ones from `home`."""
+"""The participant's addresses. None but the entry link holds a secret."""
 
 from django.urls import include, path
 
-from annotation.pages.views import door, messages, pictures, steps
+from annotation.pages import actions, pictures, steps
 
 app_name = "participant"
 
-_own = [
+visit = [
+    path("answer/", actions.answer, name="answer"),
+    path("picture/<slug:key>/", pictures.picture, name="picture"),
+    path("next/", actions.next_question, name="next"),
+    path("draft/", actions.draft, name="draft"),
+    path("undo/", actions.undo, name="undo"),
+    path("problem/", actions.problem, name="problem"),
+    path("practice/", actions.practise, name="practice"),
+    path("heat-map/<slug:key>/", pictures.heat_map, name="heat-map"),
+    path("example/<int:key>/", pictures.example, name="example"),
     path("", steps.home, name="home"),
-    path("next/", messages.next_questions),
-    path("answer/", messages.answer),
-    path("undo/", messages.undo),
-    path("problem/", messages.problem),
-    path("draft/", messages.draft),
-    path("practice/", messages.practise),
-    path("pictures/<slug:key>/", pictures.picture),
-    path("heat-maps/<slug:key>/", pictures.heat_map),
-    path("examples/<int:number>/", pictures.example),
 ]
-
 urlpatterns = [
-    path("<slug:token>/", door.enter, name="enter"),
-    path("as/<slug:pseudonym>/", include(_own)),
+    path("visit/<int:number>/", include(visit)),
+    path("<slug:token>/", steps.enter, name="enter"),
 ]

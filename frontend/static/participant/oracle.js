@@ -156,7 +156,7 @@ export function LastAnswer({ answer, onUndo }) {
       ? spoken(answer.label)
       : OTHERS.find(({ other }) => other === answer.other)?.title;
   return html`<p class="last">
-    <span role="status">You answered <b><bdi>${title}</bdi></b></span>
+    <span role="status"><span class="roomy">You answered </span><b><bdi>${title}</bdi></b></span>
     <button class="quiet" aria-keyshortcuts="Backspace" onClick=${onUndo}>
       ${icon("undo")} Undo
     </button>

@@ -30,7 +30,11 @@ export function useControls(setup, question, drafts) {
   const [relatingId, startRelating] = useState(/** @type {number | null} */ (null));
   const [focusWanted, setFocusWanted] = useState({ id: "" });
   // The element may not exist until the change that asked for it has been drawn.
-  useLayoutEffect(() => document.getElementById(focusWanted.id)?.focus(), [focusWanted]);
+  useLayoutEffect(() => {
+    const wanted = document.getElementById(focusWanted.id);
+    wanted?.closest(".row")?.scrollIntoView({ block: "nearest" });
+    wanted?.focus();
+  }, [focusWanted]);
   const names = useMemo(
     () => [
       ...new Set([...question.objects.map(({ name }) => name), ...OBJECTS]),

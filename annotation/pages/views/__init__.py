@@ -1,1 +1,0 @@
-"""The participant's URLs. Each view reads the request, calls one service and answers."""
