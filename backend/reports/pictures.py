@@ -7,9 +7,7 @@ from PIL import Image
 from annotation.pages import renditions
 from backend.campaigns import products
 from backend.campaigns.models import Campaign, Product
-from backend.datasets import storage
 from backend.datasets.models import Dataset, Item
-from discovery.pictures import decode
 
 CONTENT_TYPE = "image/webp"
 SIDE = 320
@@ -17,12 +15,10 @@ HEAT_STRENGTH = 0.55
 
 
 def thumbnail(dataset: Dataset, item: Item, heat_map: str = "") -> bytes:
-    picture = decode(storage.read(dataset.picture_name(item.digest)), SIDE)
-    picture.thumbnail((SIDE, SIDE))
+    picture = renditions.stored_picture(dataset.picture_name(item.digest), SIDE)
     if heat_map:
-        heat = renditions.coloured(decode(storage.read(heat_map)).resize(picture.size))
-        grey = picture.convert("L").convert("RGB")
-        picture = Image.blend(grey, heat.convert("RGB"), HEAT_STRENGTH)
+        heat = renditions.stored_heat_map(heat_map).resize(picture.size)
+        picture = Image.blend(picture.convert("L").convert("RGB"), heat, HEAT_STRENGTH)
     # A fraction of a JPEG's size, which matters in a report that carries its pictures.
     encoded = io.BytesIO()
     picture.save(encoded, "WEBP", quality=75)

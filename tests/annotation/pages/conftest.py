@@ -11,7 +11,9 @@ def arrive(browser, live_server, transactional_db):
     people = []
 
     def open_browser(touch=False, **options):
-        context = browser.new_context(base_url=live_server.url, **{**(PHONE if touch else LAPTOP), **options})
+        context = browser.new_context(
+            base_url=live_server.url, **{**(PHONE if touch else LAPTOP), **options}
+        )
         people.append(Person(context.new_page(), touch))
         return people[-1]
 

@@ -17,7 +17,12 @@ NAMES = ["stove", "sink", "fridge", "table", "chair", "window", "horse", "boat"]
 RELATIONS = [(0, "next to", 1), (4, "near", 3), (6, "on", 3), (7, "above", 2)]
 GRAPH = SceneGraph(
     tuple(
-        SceneObject(name, Box(at % 4 * 0.24 + 0.03, at // 4 * 0.3 + 0.1, at % 4 * 0.24 + 0.22, at // 4 * 0.3 + 0.3))
+        SceneObject(
+            name,
+            Box(
+                at % 4 * 0.24 + 0.03, at // 4 * 0.3 + 0.1, at % 4 * 0.24 + 0.22, at // 4 * 0.3 + 0.3
+            ),
+        )
         for at, name in enumerate(NAMES)
     ),
     tuple(SceneRelation(*relation) for relation in RELATIONS),

@@ -13,7 +13,9 @@ BOXES = [Box(0.1, 0.15, 0.3, 0.5), Box(0.4, 0.15, 0.55, 0.4), Box(0.15, 0.65, 0.
 
 
 def assert_boxes(person, boxes):
-    assert list(map(astuple, person.drawn_boxes())) == [pytest.approx(astuple(box), abs=0.005) for box in boxes]
+    assert list(map(astuple, person.drawn_boxes())) == [
+        pytest.approx(astuple(box), abs=0.005) for box in boxes
+    ]
 
 
 def submitted_box(person, title):
@@ -33,7 +35,12 @@ def test_dragging_one_edge_at_four_times_zoom_leaves_the_other_three(at_work):
         person.sees(zoom)
     person.drag(person.spot(0.5, 0.5), person.spot(0.7, 0.6))
     box = submitted_box(person, "wall")
-    assert box == {"left": 0.05, "top": 0.07, "right": pytest.approx(0.55, abs=0.002), "bottom": 0.93}
+    assert box == {
+        "left": 0.05,
+        "top": 0.07,
+        "right": pytest.approx(0.55, abs=0.002),
+        "bottom": 0.93,
+    }
 
 
 def test_restored_boxes_fit_a_picture_that_comes_late_and_is_then_resized(at_work):
@@ -81,7 +88,9 @@ def test_unrated_concept_stops_the_submit_and_is_pointed_out(at_work):
     person = at_work(crowd_with(Task.SHOULD_KNOW), Task.SHOULD_KNOW)
     person.click("Submit")
     expect(person.row("stove").get_by_role("slider")).to_be_focused()
-    expect(person.row("stove").get_by_role("slider")).to_have_attribute("aria-valuetext", "Not rated")
+    expect(person.row("stove").get_by_role("slider")).to_have_attribute(
+        "aria-valuetext", "Not rated"
+    )
     assert stored_answers() == []
 
 

@@ -20,7 +20,9 @@ def marking(at_work):
 
 
 def ratings():
-    return [[(thing["name"], thing["rating"]) for thing in each["objects"]] for each in stored_answers()]
+    return [
+        [(thing["name"], thing["rating"]) for thing in each["objects"]] for each in stored_answers()
+    ]
 
 
 def test_boxes_survive_an_instant_refresh_and_reopening_the_link(arrive):
@@ -125,7 +127,9 @@ def test_thirty_seconds_offline_lose_no_concept(at_work):
 
 
 def test_thirty_seconds_offline_lose_no_oracle_answer(at_work):
-    person = at_work(crowd_with(Task.ORACLE, 3), Task.ORACLE, prepare=lambda page: page.clock.install())
+    person = at_work(
+        crowd_with(Task.ORACLE, 3), Task.ORACLE, prepare=lambda page: page.clock.install()
+    )
     person.page.wait_for_load_state()
 
     def work():

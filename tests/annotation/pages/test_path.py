@@ -31,7 +31,9 @@ def accessible():
             RULES.split(),
         )
         assert violations == [], text
-        assert person.page.evaluate("() => document.documentElement.scrollWidth <= innerWidth"), text
+        assert person.page.evaluate("() => document.documentElement.scrollWidth <= innerWidth"), (
+            text
+        )
 
     return check
 
@@ -92,7 +94,9 @@ def test_practice_gives_feedback_and_two_tries(arrive):
     person.click("Try a practice")
     for outcome in ("Try again", "Continue"):
         for position in range(3):
-            expect(person.page.locator(".oracle")).to_have_attribute("data-question", f"practice-{position}")
+            expect(person.page.locator(".oracle")).to_have_attribute(
+                "data-question", f"practice-{position}"
+            )
             person.press("1")
         person.sees("The second is about sport")
         person.click(outcome)
@@ -126,6 +130,10 @@ def test_any_of_a_thousand_classes_is_found_by_typing(at_work, accessible):
 def test_task_page_loads_at_most_60_kb_of_gzipped_javascript(at_work):
     responses = []
     crowd = crowd_with(Task.REALLY_KNOWS)
-    at_work(crowd, Task.REALLY_KNOWS, prepare=lambda page: page.on("response", lambda r: responses.append(r)))
+    at_work(
+        crowd,
+        Task.REALLY_KNOWS,
+        prepare=lambda page: page.on("response", lambda r: responses.append(r)),
+    )
     sizes = [len(gzip.compress(each.body())) for each in responses if each.url.endswith(".js")]
     assert 10_000 < sum(sizes) <= 60_000

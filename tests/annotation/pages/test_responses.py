@@ -22,8 +22,17 @@ from tests.annotation.pages.material import content_for, crowd_with, stored, sto
 pytestmark = pytest.mark.django_db
 
 SUBJECT = 987_654_321
-BALL = {"name": "ball", "box": {"left": 0.66, "top": 0.69, "right": 0.8, "bottom": 0.88}, "rating": 5}
-SEA = {"name": "sea", "box": {"left": 0, "top": 0.4, "right": 1, "bottom": 0.6}, "rating": 19, "indispensable": True}
+BALL = {
+    "name": "ball",
+    "box": {"left": 0.66, "top": 0.69, "right": 0.8, "bottom": 0.88},
+    "rating": 5,
+}
+SEA = {
+    "name": "sea",
+    "box": {"left": 0, "top": 0.4, "right": 1, "bottom": 0.6},
+    "rating": 19,
+    "indispensable": True,
+}
 PRACTICE = {
     Task.ORACLE: [{"label": "apple"}, {"label": "tree"}, {"other": "none"}],
     Task.SHOULD_KNOW: [{"objects": [SEA]}],
@@ -52,7 +61,9 @@ class Visitor:
 
     def send(self, action, **body):
         headers = {"X-Participant": self.token}
-        return self.keep(self.client.post(f"{self.home}{action}/", body, "application/json", headers=headers))
+        return self.keep(
+            self.client.post(f"{self.home}{action}/", body, "application/json", headers=headers)
+        )
 
     def start(self):
         self.step("agree")
@@ -77,10 +88,17 @@ def test_no_response_holds_what_is_withheld(task):
     oracle = task == Task.ORACLE
     crowd = crowd_with(task, 0, oracle_answers=2, concept_answers=2)
     content = content_for(task, "kitchen/telltale-name.jpg")
-    questions.pose(crowd, task, [Posed(SUBJECT + at, content, expected="bedroom") for at in range(12)])
-    checks.add_gold(crowd, [Posed(SUBJECT + 50 + at, content, expected="office") for at in range(3)])
+    questions.pose(
+        crowd, task, [Posed(SUBJECT + at, content, expected="bedroom") for at in range(12)]
+    )
+    checks.add_gold(
+        crowd, [Posed(SUBJECT + 50 + at, content, expected="office") for at in range(3)]
+    )
     other = person(crowd, task)
-    answer(other, "bathroom" if oracle else {"objects": [SINK | {"name": "zither", "reason": "zither"}]})
+    answer(
+        other,
+        "bathroom" if oracle else {"objects": [SINK | {"name": "zither", "reason": "zither"}]},
+    )
     example = ClassForm(crowd, "kitchen", {}, {"example": png()})
     assert example.is_valid()
     example.save()
@@ -104,7 +122,15 @@ def test_no_response_holds_what_is_withheld(task):
     assert {response.resolver_match.url_name for response in visitor.responses} == every_url
     for response in visitor.responses:
         said = response.serialize().decode("latin-1")
-        for secret in ("telltale", "heat.png", str(SUBJECT)[:6], "zither", other.token, "expected", "gold"):
+        for secret in (
+            "telltale",
+            "heat.png",
+            str(SUBJECT)[:6],
+            "zither",
+            other.token,
+            "expected",
+            "gold",
+        ):
             assert secret not in said
         # Classes are named only in the list of all of them, which is the same for every question.
         unlisted = re.sub(r'"name": "\w+", "description"', "", said)
@@ -147,7 +173,9 @@ def test_picture_reaches_only_someone_who_was_given_its_question():
 def test_picture_is_sent_upright_resized_and_without_its_metadata():
     exif = Image.Exif()
     exif.update({0x0112: 6, 0x010E: "telltale"})
-    name = stored(Image.new("RGB", (4000, 2000)), "large.jpg", exif=exif, comment="telltale", xmp=b"telltale")
+    name = stored(
+        Image.new("RGB", (4000, 2000)), "large.jpg", exif=exif, comment="telltale", xmp=b"telltale"
+    )
     visitor = Visitor(crowd_with(Task.ORACLE, [Content(picture=name)]))
     sent = visitor.get(visitor.start()[0]["picture"]).content
     assert Image.open(io.BytesIO(sent)).size == (512, 1024)
@@ -173,11 +201,15 @@ def test_malformed_answer_is_refused_by_its_field_and_the_question_stays(body, f
 def test_cookie_alone_cannot_answer_and_oversized_or_broken_requests_are_refused():
     visitor = Visitor(crowd_with(Task.ORACLE))
     body = {"question": visitor.start()[0]["key"], "answer": {"label": "kitchen"}}
-    assert visitor.client.post(f"{visitor.home}answer/", body, "application/json").status_code == 403
+    assert (
+        visitor.client.post(f"{visitor.home}answer/", body, "application/json").status_code == 403
+    )
     assert visitor.send("answer", problem="x" * 3_000_000, **body).status_code == 413
     for broken in ("{", "[" * 5000):
         headers = {"X-Participant": visitor.token}
-        sent = visitor.client.post(f"{visitor.home}answer/", broken, "application/json", headers=headers)
+        sent = visitor.client.post(
+            f"{visitor.home}answer/", broken, "application/json", headers=headers
+        )
         assert sent.status_code == 400
     assert stored_answers() == []
 
@@ -196,7 +228,9 @@ def test_researchers_wording_is_shown_as_text():
 
 
 def test_example_picture_that_is_an_svg_is_refused():
-    svg = SimpleUploadedFile("a.png", b'<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"/>')
+    svg = SimpleUploadedFile(
+        "a.png", b'<svg xmlns="http://www.w3.org/2000/svg" onload="alert(1)"/>'
+    )
     form = ClassForm(crowd_with(Task.ORACLE), "kitchen", {}, {"example": svg})
     assert "a.png" in form.errors["example"][0]
 
