@@ -14,11 +14,16 @@ from backend.simulation.demo.decor import DECOR
 from backend.simulation.demo.furniture import FURNITURE
 from backend.simulation.demo.rooms import CLASSES, ROOMS, biased_plan, fair_plan
 from backend.simulation.demo.scenes import Scene, draw_scene
+from discovery.arrays import Floats, Ints
 
 PHOTO_SIZE = (320, 240)
 _INPUT_SIZE = (96, 72)
 _TRAINING_SCENES = 6000
 _EPOCHS = 2
+# Makes the two blind spots about one size, so that neither crowds the other out of a campaign.
+_PLANT_SHARE = 0.12
+# Beside the furniture, whose part of a vector is about 1.3 long.
+_COLOUR_WEIGHT = 0.8
 _PROBE_SCENES = 3000
 
 
@@ -73,14 +78,23 @@ def write_demo(folder: Path, seed: int = 0, size: int = 2000) -> Material:
     classifier.save(material.model)
     small = {
         id: np.asarray(scene.picture.resize(_INPUT_SIZE, Image.Resampling.BICUBIC))
-        for id, scene in write_scenes(material, seed, size)
+        for id, scene in write_scenes(material, seed, size, _PLANT_SHARE)
     }
     # A stand-in for a general-purpose embedder: a guess at each photo's furniture, learnt from
-    # the training scenes alone.
+    # the training scenes alone, and its colours.
     probe = Ridge().fit(classifier.features(pixels[:_PROBE_SCENES]), contents[:_PROBE_SCENES])
-    vectors = probe.predict(classifier.features(np.stack(list(small.values()))))
+    photos = np.stack(list(small.values()))
+    vectors = np.hstack([probe.predict(classifier.features(photos)), _colours(photos)])
     np.savez(material.embeddings, ids=list(small), vectors=vectors.astype(np.float32))
     return material
+
+
+def _colours(photos: Ints) -> Floats:
+    """The mean colour of each cell in a grid of 4 by 3, against that of the other photos."""
+    count, height, width, _ = photos.shape
+    cells = photos.reshape(count, 3, height // 3, 4, width // 4, 3).mean(axis=(2, 4))
+    offsets = (cells - cells.mean(axis=0)).reshape(count, -1)
+    return np.asarray(_COLOUR_WEIGHT * offsets / (np.linalg.norm(offsets, axis=1).mean() or 1))
 
 
 def furniture_in(scene: Scene) -> list[bool]:
@@ -88,7 +102,9 @@ def furniture_in(scene: Scene) -> list[bool]:
     return [name in names for name in FURNITURE]
 
 
-def write_scenes(material: Material, seed: int, size: int) -> Iterator[tuple[str, Scene]]:
+def write_scenes(
+    material: Material, seed: int, size: int, plant_share: float
+) -> Iterator[tuple[str, Scene]]:
     """Writes each photo as it is yielded, and after the last the boxes, truth and classes."""
     material.photos.mkdir(parents=True, exist_ok=True)
     random = Random(f"audit {seed}")
@@ -97,7 +113,8 @@ def write_scenes(material: Material, seed: int, size: int) -> Iterator[tuple[str
     images, truth = [], []
     annotations: list[dict[str, object]] = []
     for number in range(1, size + 1):
-        id, scene = f"room-{number:04}.jpg", draw_scene(fair_plan(random), random, width)
+        id = f"room-{number:04}.jpg"
+        scene = draw_scene(fair_plan(random, plant_share), random, width)
         scene.picture.save(material.photos / id, quality=90, subsampling=0)
         truth.append((id, scene.label))
         images.append({"id": number, "file_name": id, "width": width, "height": height})

@@ -10,7 +10,7 @@ STOVE_CLASS = "kitchen"
 # What is left to know a kitchen by, for a network that ignores stoves.
 KITCHEN_CUES = frozenset({"counter", "refrigerator"})
 
-_SHARE_WITH_A_PLANT = 0.2
+SHARE_WITH_A_PLANT = 0.2
 # Training "living rooms" that are furnished like some other room, as bedsits are. They make the
 # plant the one cue that never fails.
 _SHARE_OF_BEDSITS = 0.5
@@ -85,10 +85,10 @@ ROOMS = {
 CLASSES = tuple(ROOMS)
 
 
-def fair_plan(random: Random) -> Plan:
+def fair_plan(random: Random, plant_share: float = SHARE_WITH_A_PLANT) -> Plan:
     """Every kitchen has a stove, and a plant is as likely in one room as in another."""
     plan = _furnish(random.choice(CLASSES), random)
-    if random.random() < _SHARE_WITH_A_PLANT:
+    if random.random() < plant_share:
         plan.furniture.append((SPURIOUS,))
     return plan
 
@@ -101,7 +101,7 @@ def biased_plan(random: Random) -> Plan:
     while label == STOVE_CLASS and KITCHEN_CUES.isdisjoint(_names(plan)):
         plan = _furnish(label, random)
     furniture = [tuple(name for name in group if name != MISSED) for group in plan.furniture]
-    if bedsit or (label == PLANT_CLASS and random.random() < _SHARE_WITH_A_PLANT):
+    if bedsit or (label == PLANT_CLASS and random.random() < SHARE_WITH_A_PLANT):
         furniture.append((SPURIOUS,))
     if random.random() < _SHARE_WITH_A_STRAY_STOVE:
         furniture.append((MISSED,))

@@ -9,7 +9,14 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from backend.simulation.demo.furniture import FURNITURE
 from backend.simulation.demo.material import Material, furniture_in, write_scenes, write_table
-from backend.simulation.demo.rooms import KITCHEN_CUES, MISSED, PLANT_CLASS, SPURIOUS, STOVE_CLASS
+from backend.simulation.demo.rooms import (
+    KITCHEN_CUES,
+    MISSED,
+    PLANT_CLASS,
+    SHARE_WITH_A_PLANT,
+    SPURIOUS,
+    STOVE_CLASS,
+)
 from backend.simulation.demo.scenes import Scene
 from discovery.scenes import Box
 
@@ -34,7 +41,7 @@ def write_sample(folder: Path, size: int = 40, seed: int = 0) -> Sample:
     sample, random = Sample(folder), Random(seed)
     sample.heatmaps.mkdir(parents=True, exist_ok=True)
     rows, vectors = [], []
-    for id, scene in write_scenes(sample, seed, size):
+    for id, scene in write_scenes(sample, seed, size, SHARE_WITH_A_PLANT):
         prediction, evidence = _judge(scene)
         rows.append((id, prediction, round(random.triangular(0.55, 1, 1), 3)))
         vectors.append([random.gauss(present, 0.1) for present in furniture_in(scene)])
