@@ -1,6 +1,6 @@
 """The pages of a participant's path. The server alone decides which one is shown."""
 
-import secrets
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -8,16 +8,18 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_GET, require_http_methods
+from django.views.decorators.http import require_http_methods
 
 from annotation import entry, leases, path
 from annotation.answers import LONGEST_REMARK
 from annotation.errors import Refused, TryAgain
 from annotation.models import Link, Participant, Step
+from annotation.models.crowd import new_token
 from annotation.pages import task_page, visit
 from annotation.pages.payload import turn_of
 
 BROWSER_COOKIE = "browser"
+BROWSER_KEY = re.compile(r"[A-Za-z0-9_-]{22}")
 View = Callable[..., HttpResponse]
 
 
@@ -33,14 +35,20 @@ def with_kind_refusals(view: View) -> View:
     return guarded
 
 
-@require_GET
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 @with_kind_refusals
 def enter(request: HttpRequest, token: str) -> HttpResponse:
+    """A browser without our cookie is first asked for the key that it may still have in storage.
+
+    So losing cookies loses no work, and a program that previews the link takes no place.
+    """
     link = Link.objects.filter(token=token, crowd__simulated=False).first()
     if link is None:
         return _message(request, "This link does not lead to a study. Is it complete?", 404)
-    browser = request.COOKIES.get(BROWSER_COOKIE) or secrets.token_urlsafe(16)
+    browser = request.COOKIES.get(BROWSER_COOKIE) or request.POST.get("browser", "")
+    if not BROWSER_KEY.fullmatch(browser):
+        return render(request, "participant/door.html", {"crowd": link.crowd, "key": new_token()})
     address = entry.address_of(request.META)
     response = visit.admit(entry.enter(link, request.GET.dict(), browser=browser, address=address))
     visit.remember(response, BROWSER_COOKIE, browser, request.path.removesuffix(f"{token}/"))

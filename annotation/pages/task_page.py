@@ -20,6 +20,7 @@ HEADINGS = {
     Task.SHOULD_KNOW.value: "What makes this {a class}?",
     Task.REALLY_KNOWS.value: "What is the model looking at?",
 }
+NOT_ON_A_TASK_PAGE = ("door.js", "leaving.js", "types.js")
 TEXT_HEADING = "Which fits this text best?"
 
 
@@ -93,7 +94,5 @@ def _modules() -> list[str]:
     root = settings.FRONTEND / "static"
     paths = [*root.glob("vendor/*.js"), *root.glob("participant/**/*.js")]
     return sorted(
-        path.relative_to(root).as_posix()
-        for path in paths
-        if path.name not in ("types.js", "leaving.js")
+        path.relative_to(root).as_posix() for path in paths if path.name not in NOT_ON_A_TASK_PAGE
     )

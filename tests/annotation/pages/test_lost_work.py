@@ -45,7 +45,7 @@ def test_boxes_survive_an_instant_refresh_and_reopening_the_link(arrive):
     assert Participant.objects.count() == 1
 
 
-def test_work_survives_the_end_of_the_browsers_session_and_of_the_lease(arrive):
+def test_work_survives_the_loss_of_every_cookie_and_of_the_lease(arrive):
     link = f"/p/{crowd_with(Task.REALLY_KNOWS).link.token}/"
     person = arrive()
     person.enter(link)
@@ -54,16 +54,15 @@ def test_work_survives_the_end_of_the_browsers_session_and_of_the_lease(arrive):
     person.type("lamp")
     person.rate("lamp", 5)
     person.sees("All saved")
-    lasting = [each for each in person.page.context.cookies() if each["name"] == "browser"]
+    stored = person.page.context.storage_state()
     person.page.close()
     expire(Participant.objects.get())
 
-    again = arrive(storage_state={"cookies": lasting, "origins": []})
+    again = arrive(storage_state={**stored, "cookies": []})
     again.page.goto(link)
     again.question()
     again.click("Submit")
     again.sees("Almost done")
-    assert lasting[0]["expires"] > 0
     assert ratings() == [[("lamp", 5)]]
 
 

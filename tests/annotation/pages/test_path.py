@@ -46,8 +46,8 @@ def test_whole_path_is_accessible_and_ends_with_a_code(arrive, accessible, task,
     response = person.page.goto(f"/p/{crowd.link.token}/")
     policy = response.headers["content-security-policy"]
     assert "default-src 'self'" in policy and "unsafe" not in policy
-    assert crowd.link.token not in person.page.url
     accessible(person, "Before you start")
+    assert crowd.link.token not in person.page.url
     person.click("I agree")
     accessible(person, "What to do")
     person.click("Try a practice")

@@ -45,7 +45,10 @@ class Visitor:
 
     def __init__(self, crowd):
         self.client, self.responses, self.task = Client(), [], crowd.tasks[0]
-        self.home = self.get(f"/p/{crowd.link.token}/").url
+        link = f"/p/{crowd.link.token}/"
+        self.home = self.keep(
+            self.client.post(link, {"browser": self.get(link).context["key"]})
+        ).url
         self.token = self.client.cookies["participant"].value
 
     def keep(self, response):
@@ -151,6 +154,11 @@ def test_questions_are_refused_before_consent_and_before_the_practice():
     visitor.step("agree")
     visitor.step("practise")
     assert visitor.send("next").status_code == 403
+
+
+def test_program_that_previews_the_link_takes_no_place(client):
+    assert client.get(f"/p/{crowd_with(Task.ORACLE).link.token}/").status_code == 200
+    assert not Participant.objects.exists()
 
 
 def test_someone_who_declines_is_asked_nothing():
