@@ -19,7 +19,7 @@ from discovery.arrays import Floats, Ints
 PHOTO_SIZE = (320, 240)
 _INPUT_SIZE = (96, 72)
 _TRAINING_SCENES = 6000
-_EPOCHS = 2
+_EPOCHS = 3
 # Makes the two blind spots about one size, so that neither crowds the other out of a campaign.
 _PLANT_SHARE = 0.12
 # Beside the furniture, whose part of a vector is about 1.3 long.
