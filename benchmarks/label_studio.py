@@ -35,7 +35,7 @@ class LabelStudio:
 
     def client(self, email: str = OWNER) -> httpx.Client:
         """Signed in. An account is made for anyone but the owner."""
-        client = httpx.Client(base_url=self.url, timeout=180, trust_env=False)
+        client = httpx.Client(base_url=self.url, timeout=600, trust_env=False)
         page = "/user/login/" if email == OWNER else "/user/signup/"
         client.get(page)
         form = {

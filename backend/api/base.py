@@ -68,7 +68,7 @@ class Endpoint(APIView):
 
     def campaign(self, id: int) -> Campaign:
         """Those with whom a campaign is shared may read it, and no more."""
-        campaign = self.campaigns().filter(pk=id).first()
+        campaign = self.campaigns().with_id(id).first()
         if campaign is None:
             raise exceptions.NotFound(f"You have no campaign {id}.")
         if self.request.method not in SAFE_METHODS and not campaign.is_run_by(self.user):

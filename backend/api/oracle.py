@@ -103,11 +103,11 @@ class GiveAnswers(Endpoint):
 
 
 class Picture(Endpoint):
-    @described("oracle_picture", OpenApiTypes.BINARY, media=["image/jpeg"])
+    @described("oracle_picture", OpenApiTypes.BINARY, media=[renditions.CONTENT_TYPE])
     def get(self, request: Request, id: int, token: str) -> HttpResponse:
         """The question's picture, upright, as participants see it."""
         picture = renditions.stored_picture(_stored(self.campaign(id), token, "picture"))
-        return HttpResponse(picture, "image/jpeg")
+        return HttpResponse(renditions.jpeg(picture), renditions.CONTENT_TYPE)
 
 
 class HeatMap(Endpoint):

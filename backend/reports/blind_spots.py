@@ -170,7 +170,8 @@ def _outlines(
     for box, name in named:
         edges = (box.left, box.top, box.right - box.left, box.bottom - box.top)
         left, top, width, height = (round(100 * edge, 1) for edge in edges)
-        tag = _free_tag(name, left, top, [each.tag for each in outlines if each.tag])
+        tags = {each.name: each.tag for each in outlines if each.tag}
+        tag = None if name in tags else _free_tag(name, left, top, list(tags.values()))
         outlines.append(Outline(name, left, top, width, height, box in causes, tag))
     return outlines[::-1]
 

@@ -49,9 +49,12 @@ FILES = {
 
 
 def download(results: Results, name: str) -> StreamingHttpResponse:
-    file = FILES[name]
+    return attachment(name, FILES[name].content_type, FILES[name].chunks(results))
+
+
+def attachment(name: str, content_type: str, chunks: Iterable[bytes]) -> StreamingHttpResponse:
     headers = {"Content-Disposition": str(content_disposition_header(True, name))}
-    return StreamingHttpResponse(file.chunks(results), file.content_type, headers=headers)
+    return StreamingHttpResponse(chunks, content_type, headers=headers)
 
 
 def make_folder(folder: Path) -> None:
@@ -64,8 +67,12 @@ def make_folder(folder: Path) -> None:
 def write_files(results: Results, folder: Path) -> None:
     make_folder(folder)
     for name, file in FILES.items():
-        try:
-            with (folder / name).open("wb") as written:
-                written.writelines(file.chunks(results))
-        except OSError as error:
-            raise InputError(f"Cannot write {folder / name}: {error.strerror}.") from error
+        write_file(folder / name, file.chunks(results))
+
+
+def write_file(path: Path, chunks: Iterable[bytes]) -> None:
+    try:
+        with path.open("wb") as written:
+            written.writelines(chunks)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

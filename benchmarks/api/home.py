@@ -27,8 +27,10 @@ def fresh_home() -> Iterator[Program]:
 
 
 @contextmanager
-def served(program: Program) -> Iterator[httpx.Client]:
+def served(program: Program) -> Iterator[tuple[httpx.Client, int]]:
+    """A client of its API, and the id of the process above all of the server's."""
     headers = {"Authorization": f"Bearer {program.run('api-token').strip()}"}
     with program.serving() as server:
         address = f"{server.url}/api/v1/"
-        yield httpx.Client(base_url=address, headers=headers, timeout=180, trust_env=False)
+        client = httpx.Client(base_url=address, headers=headers, timeout=180, trust_env=False)
+        yield client, server.process.pid

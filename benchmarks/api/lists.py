@@ -45,7 +45,7 @@ def main() -> None:
         fresh_results(campaign)
         add_answers(campaign, ANSWERED_ITEMS, PEOPLE)
         base = f"campaigns/{campaign.pk}/"
-        with served(program) as api:
+        with served(program) as (api, _):
             paths = ["campaigns/?", "datasets/?", *(base + path for path in LISTS)]
             rows = [(f"`{p.removeprefix(base).rstrip('?&')}`", *last_page(api, p)) for p in paths]
             print_table(["List", "Rows", "Last page, median of 7"], rows)

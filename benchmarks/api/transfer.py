@@ -2,12 +2,15 @@
 
 import csv
 import time
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import httpx
 
 from benchmarks.api.home import fresh_home, served
+from benchmarks.deployment.program import eventually
+from benchmarks.deployment.site import cpu_seconds
 from benchmarks.harness import print_table, timed
 from benchmarks.label_studio import label_studio
 
@@ -32,9 +35,15 @@ def import_ours(api: httpx.Client, table: Path, vectors: Path) -> None:
     dataset = api.post("datasets/", files=form).raise_for_status().json()
     deadline = time.monotonic() + 60
     while dataset["state"] == "reading" and time.monotonic() < deadline:
-        time.sleep(0.02)
+        time.sleep(0.05)
         dataset = api.get(f"datasets/{dataset['id']}/").raise_for_status().json()
     assert dataset["size"] == SIZE
+
+
+def wait_until_ready(api: httpx.Client) -> None:
+    eventually(
+        lambda: {each["state"] for each in api.get("datasets/").json()["results"]} == {"ready"}
+    )
 
 
 def new_project(studio: httpx.Client) -> str:
@@ -49,10 +58,19 @@ def import_theirs(studio: httpx.Client, projects: list[str], table: Path) -> Non
     assert reply.raise_for_status().json()["task_count"] == SIZE
 
 
-def warm(run: partial) -> float:
-    """The median seconds, once a first run has loaded the code."""
-    run()
-    return timed(run, REPEATS)[0]
+def measured(run: Callable[[], object], pid: int, repeats: int = 1) -> tuple[float, float]:
+    """The median seconds of `run`, and the mean CPU seconds that the server spent on it."""
+    before = cpu_seconds(pid)
+    seconds, _ = timed(run, repeats)
+    return seconds, (cpu_seconds(pid) - before) / repeats
+
+
+def export_ours(api: httpx.Client, campaign: int) -> None:
+    assert api.get(f"campaigns/{campaign}/files/answers.csv").content.count(b"\n") == SIZE + 1
+
+
+def export_theirs(studio: httpx.Client, project: str) -> None:
+    assert studio.get(f"{project}/export?exportType=JSON").content.count(b'"from_name"') == SIZE
 
 
 def main() -> None:
@@ -64,32 +82,33 @@ def main() -> None:
         fresh_results(campaign)
         add_answers(campaign, SIZE, people=1)
         table, vectors = program.folder / "texts.csv", program.folder / "vectors.npz"
-        with served(program) as api:
-            our_import = warm(partial(import_ours, api, table, vectors))
-            export = partial(api.get, f"campaigns/{campaign.pk}/files/answers.csv")
-            assert export().content.count(b"\n") == SIZE + 1
-            our_export, _ = timed(export, REPEATS)
+        with served(program) as (api, pid):
+            load = partial(import_ours, api, table, vectors)
+            # On both sides, a first import loads the code and is not counted.
+            load()
+            ours = [measured(load, pid, REPEATS)]
+            wait_until_ready(api)
+            ours.append(measured(partial(export_ours, api, campaign.pk), pid))
 
         with label_studio() as server, table.open(encoding="utf-8") as file:
             studio = server.client()
             projects = [new_project(studio) for _ in range(REPEATS + 1)]
-            their_import = warm(partial(import_theirs, studio, projects, table))
+            load = partial(import_theirs, studio, projects, table)
+            load()
+            theirs = [measured(load, server.pid, REPEATS)]
             answered = [{"result": [ANSWER]}]
             tasks = [{"data": row, "annotations": answered} for row in csv.DictReader(file)]
             project = new_project(studio)
             studio.post(f"{project}/import", json=tasks).raise_for_status()
-            export = partial(studio.get, f"{project}/export?exportType=JSON")
-            their_export, reply = timed(export, REPEATS)
-            assert sum(len(task["annotations"]) for task in reply.json()) == SIZE
+            theirs.append(measured(partial(export_theirs, studio, project), server.pid))
 
+    jobs = (f"Import {SIZE:,} texts (of {REPEATS} runs)", f"Export {SIZE:,} answers (one run)")
     print_table(
-        [f"Median of {REPEATS}", "Blindspotter", "Label Studio", "Ratio"],
+        ["Job", "Measure", "Blindspotter", "Label Studio", "Ratio"],
         [
-            (name, f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}×")
-            for name, ours, theirs in [
-                (f"Import {SIZE:,} texts", our_import, their_import),
-                (f"Export {SIZE:,} answers", our_export, their_export),
-            ]
+            (job, measure, f"{our:.2f} s", f"{their:.2f} s", f"{their / our:.1f}×")
+            for job, *sides in zip(jobs, ours, theirs, strict=True)
+            for measure, our, their in zip(("Waiting", "Server CPU"), *sides, strict=True)
         ],
     )
 

@@ -81,7 +81,8 @@ def test_unknown_filters_and_values_are_refused_by_name(api, dataset):
     ]:
         assert api.get(path, 400)["detail"].startswith(f"{name}: ")
     assert "triples.csv" in api.get(f"campaigns/{campaign.pk}/files/secret-key", 404)["detail"]
-    assert api.get("campaigns/x/", 404)["detail"]
+    for path in ("campaigns/x/", f"campaigns/{10**30}/", f"datasets/{10**30}/"):
+        assert api.get(path, 404)["detail"]
     assert api.client.get("/api/v1/campaigns").url == "/api/v1/campaigns/"
 
 

@@ -21,6 +21,11 @@ CHECKS = (
     "not_a_server_error,status_code_conformance,content_type_conformance,"
     "response_schema_conformance,negative_data_rejection"
 )
+# A form has no types: a null name arrives as the valid name "null".
+UPLOAD = """[[operations]]
+include-operation-id = "datasets_upload"
+checks.negative_data_rejection.enabled = false
+"""
 
 
 def example(heading, server, api, campaign, monkeypatch):
@@ -50,7 +55,8 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(live_server, api, fi
         "_delete$": '"path.id" = 999999',
     }
     (tmp_path / "schemathesis.toml").write_text(
-        "".join(
+        UPLOAD
+        + "".join(
             f'[[operations]]\ninclude-operation-id-regex = "{names}"\nparameters = {{ {values} }}\n'
             for names, values in aims.items()
         )
