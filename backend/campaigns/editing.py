@@ -29,7 +29,11 @@ def merge_concept(campaign: Campaign, name: str, into: str) -> None:
 def split_concept(campaign: Campaign, name: str) -> None:
     vocabulary = campaign.vocabulary
     splits = tuple(dict.fromkeys([*vocabulary.splits, name]))
-    control.set_vocabulary(campaign, replace(vocabulary, splits=splits))
+    apart = replace(vocabulary, splits=splits)
+    before, after = (each.broader(each.split(name)[1]) for each in (vocabulary, apart))
+    if before == after:
+        raise InputError(f"“{name}” is only a form of “{before}”, or has been merged into it.")
+    control.set_vocabulary(campaign, apart)
 
 
 def restore_concept(campaign: Campaign, name: str) -> None:

@@ -17,3 +17,11 @@ def changeable(request: HttpRequest, pk: int) -> Campaign:
     if not campaign.is_run_by(request.user):
         raise PermissionDenied(f"Only {campaign.owner} can change this campaign.")
     return campaign
+
+
+def steerable(request: HttpRequest, pk: int) -> Campaign:
+    """Nobody would answer a simulated campaign that was opened again."""
+    campaign = changeable(request, pk)
+    if campaign.crowd.simulated:
+        raise PermissionDenied("This campaign is simulated. Run another simulation instead.")
+    return campaign

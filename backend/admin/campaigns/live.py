@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST
 from annotation.models import Crowd
 from annotation.pages.visit import admit
 from annotation.pay import costs
-from backend.admin.campaigns.access import changeable, readable
+from backend.admin.campaigns.access import changeable, readable, steerable
 from backend.admin.rendering import (
     absolute,
     page,
@@ -95,8 +95,9 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def act(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = changeable(request, pk)
-    if (name := request.POST.get("action", "")) not in ACTIONS:
+    name = request.POST.get("action", "")
+    campaign = (changeable if name == "retry" else steerable)(request, pk)
+    if name not in ACTIONS:
         raise Http404
     action, outcome = ACTIONS[name]
     with refusal_as_message(request):
@@ -106,7 +107,7 @@ def act(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def extend(request: HttpRequest, pk: int) -> HttpResponse:
-    campaign = changeable(request, pk)
+    campaign = (steerable if request.method == "POST" else changeable)(request, pk)
     form = BudgetForm(posted(request), campaign.plan)
     if form.is_valid():
         with refusal_in(form):

@@ -37,7 +37,7 @@ GROUPS = {
     ),
     "Explain": (
         *("explain", "scope", "partition", "within_classes", "representation"),
-        *("saliency", "extra_names", "concept_answers", "detection"),
+        *("saliency", "concept_answers", "extra_names", "detection"),
     ),
 }
 FOR_PICTURES = ("explain_budget", *GROUPS["Explain"])
@@ -122,7 +122,7 @@ class PlanForm(forms.Form):
         coerce=int,
         empty_value=None,
         required=False,
-        help_text="What the classifier was trained on. The least-…-similarity strategies need it.",
+        help_text="What the classifier was trained on. Only the similarity baselines need it.",
     )
 
     kernel = _choice("Kernel", search.KERNELS, "How far around it an error counts as covering.")
@@ -221,7 +221,10 @@ class PlanForm(forms.Form):
 
 def in_words(plan: Plan) -> dict[str, dict[str, str]]:
     """A launched plan's settings that have a bearing on it, by group and label."""
-    values = _values(plan) | {"critical_classes": ", ".join(plan.critical_classes) or "all"}
+    values = _values(plan) | {
+        "critical_classes": ", ".join(plan.critical_classes) or "all",
+        "oracle_answers": plan.oracle_answers or "more while in doubt",
+    }
     groups = GROUPS | {"Pool": ("critical_classes", *GROUPS["Pool"])}
     return {
         title: {_label(name): _worded(values[name]) for name in names}

@@ -68,16 +68,22 @@ def replace_uploads(dataset: Dataset, uploads: Uploads, hub_model: str = "") -> 
         start_import(dataset, files)
 
 
-def _stored(dataset: Dataset, earlier: ImportFiles, uploads: Uploads, hub: str) -> ImportFiles:
+def store_uploads(folder: str, uploads: Uploads, hub: str) -> dict[str, str]:
+    """The name in storage of each file given. The model's is a folder, or else its hub name."""
     if hub and uploads.get("model") is not None:
         raise InputError("Give the model either as a ZIP or by its name, not both.")
     names = {"model": checked_hub_name(hub)} if hub else {}
-    # A folder for each try, so that a corrected file keeps its name in messages.
-    folder = f"{dataset.folder}/uploads/{uuid.uuid4().hex[:8]}"
-    for field in FIELDS:
-        if (upload := uploads.get(field)) is not None:
+    for field, upload in uploads.items():
+        if upload is not None:
             stored = default_storage.save(f"{folder}/{field}/{_plain(upload.name)}", upload)
             names[field] = _unpack_model(stored) if field == "model" else stored
+    return names
+
+
+def _stored(dataset: Dataset, earlier: ImportFiles, uploads: Uploads, hub: str) -> ImportFiles:
+    # A folder for each try, so that a corrected file keeps its name in messages.
+    folder = f"{dataset.folder}/uploads/{uuid.uuid4().hex[:8]}"
+    names = store_uploads(folder, {field: uploads.get(field) for field in FIELDS}, hub)
     files = replace(earlier, uploaded=True, **names)
     if files.labels and _same(files.labels, files.source):
         return replace(files, labels=files.source)

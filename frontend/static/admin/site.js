@@ -3,6 +3,9 @@
 import { keepFresh, followPlan } from "./refresh.js";
 import { enhanceUpload } from "./upload.js";
 
+// A reply that is a download leaves the page as it is, so a form cannot stay busy for good.
+const BUSY_MS = 5000;
+
 document.addEventListener("click", async (event) => {
   const button = /** @type {Element} */ (event.target).closest("button");
   if (button?.dataset.confirm && !confirm(button.dataset.confirm)) event.preventDefault();
@@ -25,13 +28,11 @@ document.addEventListener(
       event.stopPropagation();
     } else if (form.method === "post" && !form.target) {
       form.ariaBusy = "true";
+      setTimeout(() => (form.ariaBusy = null), BUSY_MS);
     }
   },
   true,
 );
-addEventListener("pageshow", () => {
-  for (const form of document.forms) form.ariaBusy = null;
-});
 
 for (const form of document.forms) {
   if ("filter" in form.dataset) form.addEventListener("change", () => form.requestSubmit());

@@ -7,11 +7,12 @@ export function enhanceUpload(form) {
   const sending = /** @type {HTMLElement} */ (form.querySelector("#sending"));
   const bar = /** @type {HTMLProgressElement} */ (sending.querySelector("progress"));
 
-  /** @param {string} text @param {number} [share] */
+  /** Progress or, with no share, what went wrong. @param {string} text @param {number} [share] */
   function show(text, share) {
     sending.hidden = !text;
     sending.children[0].textContent = text;
     bar.hidden = share === undefined;
+    sending.children[0].className = bar.hidden ? "note error" : "";
     bar.value = share ?? 0;
     form.ariaBusy = bar.hidden ? null : "true";
   }

@@ -86,10 +86,12 @@ def hostile(client, sample):
 
 def test_names_labels_and_file_names_are_text_on_every_page(client, hostile):
     assert assert_inert(client.post(reverse("admin:account"), {"name": EVIL}))
-    for change in [{"action": "split"}, {"action": "merge", "into": "x"}] * 2:
+    for change in [{"action": "split"}, *[{"action": "merge", "into": "x"}] * 2]:
         assert assert_inert(
             client.post(url(hostile, "concepts"), {"name": EVIL, **change}, follow=True)
         )
+    wording = client.get(url(hostile, "wording")).context["form"]
+    client.post(url(hostile, "wording"), dict.fromkeys(wording.fields, EVIL))
     pages = pages_of(hostile, 0) | {
         "file": url(hostile, "download", "report.html"),
         "search": reverse("admin:index") + f"?q={EVIL}",
@@ -105,10 +107,13 @@ def test_names_labels_and_file_names_are_text_on_every_page(client, hostile):
     assert without == {"dataset: add"}, "the attack must reach every page that shows anything"
 
 
-def test_an_svg_never_becomes_an_item_whatever_its_name(client, hostile):
+def test_an_svg_never_becomes_an_item_or_an_example_whatever_its_name(client, hostile):
     dataset = hostile.dataset
     assert dataset.size == 8
     assert f"{EVIL}.png" in dataset.skipped
+    example = client.post(url(hostile, "class", 0), {"example": SimpleUploadedFile("a.png", SVG)})
+    assert "a.png: it is not a JPEG" in words(example)
+    assert not hostile.crowd.examples.exists()
     picture = client.get(url(dataset, "picture", 0))
     assert picture["Content-Type"] in ("image/webp", "image/jpeg")
     assert picture["X-Content-Type-Options"] == "nosniff"

@@ -65,6 +65,8 @@ def test_a_split_keeps_synonyms_apart(client, campaign):
     address = url(campaign, "concepts")
     same = client.post(address, {"action": "merge", "name": "sofa", "into": "couch"}, follow=True)
     assert "already count as one" in words(same)
+    plural = client.post(address, {"action": "split", "name": "chairs"}, follow=True)
+    assert "only a form of “chair”" in words(plural)
     client.post(address, {"action": "split", "name": "sofa"})
     campaign.refresh_from_db()
     assert campaign.vocabulary.split("sofa") != campaign.vocabulary.split("couch")

@@ -90,6 +90,7 @@ def test_a_failed_job_shows_its_cause_and_can_be_retried(client, dataset):
     campaign = Campaign.objects.get()
     Job.objects.filter(topic=campaign.topic).update(state="failed", failure="The disk is full.")
     assert "search failed. The disk is full. Try again" in words(client.get(url(campaign)))
+    assert "A job failed" in words(client.get(reverse("admin:index")))
     assert "No results yet" in words(client.get(url(campaign, "report")))
     assert "failed" not in act(client, campaign, "retry")
     catch_up(campaign)
@@ -147,6 +148,13 @@ def test_a_researcher_alone_can_finish_all_three_tasks(client, dataset, decided)
     assert {person.source for person in Participant.objects.all()} == {"researcher"}
 
 
+def test_a_researcher_who_has_completed_can_answer_again(client, campaign):
+    client.post(url(campaign, "answer"), {"task": "oracle"})
+    Participant.objects.update(step="done", ending="completed")
+    client.post(url(campaign, "answer"), {"task": "oracle"})
+    assert leases.lease(Participant.objects.get()).slots
+
+
 def test_a_simulated_campaign_is_marked_everywhere_and_takes_no_answers(client, dataset, sample):
     campaign = simulated(dataset, sample, parallel=10)
     names = ["change", "report", "gallery", "concepts", "settings", "problems"]
@@ -155,4 +163,5 @@ def test_a_simulated_campaign_is_marked_everywhere_and_takes_no_answers(client, 
         assert '<span class="badge simulated">' in client.get(page).text, page
     refusal = client.post(url(campaign, "answer"), {"task": "oracle"}, follow=True)
     assert "takes no answers from people" in words(refusal)
+    assert client.post(url(campaign, "budget"), {"budget": 50}).status_code == 403
     assert "will be lost" not in words(client.get(url(campaign, "delete")))
