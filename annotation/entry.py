@@ -1,6 +1,7 @@
 """Letting people in, and finding them again when they come back."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from ipaddress import ip_address, ip_network
 from typing import Any
 
@@ -16,8 +17,8 @@ from annotation.models import CONCEPT_TASKS, Crowd, Ending, Link, Participant, S
 from annotation.platforms import PLATFORMS
 from annotation.platforms.protocol import Identity
 
-# A household, or someone who has lost their cookies, but not a script.
-MOST_FROM_ONE_ADDRESS = 3
+# A classroom, but not a script. However many they are, an address has one voice on a question.
+NEWCOMERS_AN_HOUR = 60
 NO_WORK = "There are no questions for you at the moment. Thank you for coming."
 
 
@@ -104,7 +105,7 @@ def enrol(
 
 def address_of(meta: Mapping[str, Any]) -> str:
     """The network that a request comes from, given its META. Empty for this machine itself."""
-    text = meta.get("REMOTE_ADDR", "")
+    text: str = meta.get("REMOTE_ADDR", "")
     if settings.PUBLIC_URL:
         # The proxy adds the last entry. Anything before it is the visitor's own claim.
         text = meta.get("HTTP_X_FORWARDED_FOR", text).rpartition(",")[2].strip()
@@ -142,8 +143,9 @@ def _newcomer(crowd: Crowd, link: Link, identity: Identity, address: str) -> Par
     participant = Participant(crowd=crowd, source=link.platform, external_id=identity.external_id)
     if address and not (link.trusted or identity.verified):
         participant.address = _hashed(link, address)
-        if crowd.participants.filter(address=participant.address).count() >= MOST_FROM_ONE_ADDRESS:
-            raise Refused("Several people on your network have taken part already. Thank you.")
+        recent = crowd.participants.filter(entered_at__gt=timezone.now() - timedelta(hours=1))
+        if recent.filter(address=participant.address).count() >= NEWCOMERS_AN_HOUR:
+            raise Refused("Many people on your network have just joined. Please try in an hour.")
     return participant
 
 

@@ -106,12 +106,20 @@ def _lease(participant: Participant, count: int) -> tuple[Work, bool]:
         if taken:
             participant.waiting_since = None
             participant.save(update_fields=["turns", "waiting_since"])
-        running_low = (
-            participant.task in crowd.coming and not _open_to(participant)[LOW_QUEUE:].exists()
-        )
+        running_low = participant.task in crowd.coming and (not held or _few_left(participant))
     if held:
         return Work(Outcome.WORKING, held, participant.done, participant.share), running_low
     return _idle(participant, _why_idle(participant)), running_low
+
+
+def _few_left(participant: Participant) -> bool:
+    unstarted = Slot.objects.filter(
+        crowd=participant.crowd_id,
+        task=participant.task,
+        state=Slot.State.OPEN,
+        priority__lt=settling.URGENT,
+    )
+    return not unstarted[LOW_QUEUE:].exists()
 
 
 def _renew(participant: Participant) -> None:
@@ -122,6 +130,8 @@ def _reclaim_expired(participant: Participant) -> None:
     expired = Slot.objects.filter(
         crowd=participant.crowd_id, state=Slot.State.LEASED, expires_at__lte=timezone.now()
     )
+    if not expired.exists():
+        return
     # Whoever has one of these rows locked is answering or renewing it.
     rows = expired.select_related("question").select_for_update(skip_locked=True, no_key=True)
     for slot in rows.order_by("expires_at"):
@@ -175,17 +185,18 @@ def _open_to(participant: Participant) -> QuerySet[Slot]:
 
 def _unseen(participant: Participant) -> QuerySet[Slot]:
     """The slots of the questions that this person may still be asked."""
-    seen = Slot.objects.filter(subject=OuterRef("subject"))
-    if participant.address:
-        # One visitor in two browsers must not confirm their own answer.
-        neighbours = participant.crowd.participants.filter(address=participant.address)
-        seen = seen.filter(participant__in=neighbours)
-    else:
-        seen = seen.filter(participant=participant)
+    seen = Slot.objects.filter(subject=OuterRef("subject"), participant=participant)
     # A concept question shows the item's class, so it rules out the oracle's; not the reverse.
     if participant.task != Task.ORACLE:
         seen = seen.filter(task=participant.task)
-    return Slot.objects.filter(~Exists(seen), crowd=participant.crowd_id, task=participant.task)
+    slots = Slot.objects.filter(~Exists(seen), crowd=participant.crowd_id, task=participant.task)
+    if not participant.address:
+        return slots
+    # One visitor in two browsers must not confirm their own answer.
+    nearby = Slot.objects.filter(
+        question=OuterRef("question"), participant__address=participant.address
+    )
+    return slots.filter(~Exists(nearby))
 
 
 def _why_idle(participant: Participant) -> Outcome:

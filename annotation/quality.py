@@ -77,7 +77,7 @@ def _fit(crowd: Crowd, votes: list[_Said]) -> _Beliefs:
     truths = {one.question: one.expected for one in votes if one.purpose == Purpose.GOLD} | {
         pk: verdict.get("label")
         for pk, verdict in rulings.values_list("pk", "verdict")
-        if verdict != oracle.CANT_TELL
+        if verdict and verdict != oracle.CANT_TELL
     }
     asked, items = _numbered(one.question for one in votes)
     people, answerers = _numbered(one.participant for one in votes)

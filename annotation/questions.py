@@ -50,7 +50,7 @@ def withdraw(crowd: Crowd, task: str, *, keep: Collection[int] = ()) -> list[int
     waiting = crowd.slots.filter(task=task, state=Slot.State.OPEN).exclude(priority=settling.URGENT)
     kept = set(keep)
     ids = [pk for pk, at in waiting.values_list("question", "subject") if at not in kept]
-    withdrawn = []
+    withdrawn: list[int] = []
     for start in range(0, len(ids), BATCH):
         batch = settling.locked(Question.objects.filter(pk__in=ids[start : start + BATCH]))
         subjects = dict(batch.values_list("pk", "subject"))

@@ -32,6 +32,7 @@ def labels(crowd: Crowd, *, provisional: bool = False) -> list[Verdict]:
     return [
         Verdict(subject, said.get("label"), said == CANT_TELL, confidence, count, settled, ruled)
         for subject, said, confidence, count, settled, ruled in rows
+        if said
     ]
 
 

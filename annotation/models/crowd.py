@@ -121,5 +121,5 @@ class Link(models.Model):
     trusted = models.BooleanField(
         "only people you trust have this link",
         default=False,
-        help_text="Lifts the limits on people who share a network address, as in a lab.",
+        help_text="Lets people who share a network address, as in a lab, confirm each other.",
     )

@@ -1,6 +1,6 @@
 """Approving, rejecting, and asking for a return. A person decides each; nothing is automatic."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from annotation.models import Ending, Study, Submission
 from annotation.platforms.prolific_api import MOST_APPROVALS, Prolific, ProlificRefusal
@@ -48,23 +48,24 @@ def decide(
 
 
 def send(prolific: Prolific, study: Study) -> None:
-    # Prolific takes no verdict on someone who is still at work.
-    ready = study.submissions.filter(status__in=[Submission.AWAITING_REVIEW, "TIMED-OUT"])
-    for submission in study.submissions.filter(decision=Decision.REQUEST_RETURN) | ready.filter(
-        decision=Decision.REJECT
-    ):
-        if not submission.decision_sent:
-            _send_one(prolific, submission)
-    # Approving is idempotent and its reply proves nothing, so it is repeated until it shows.
-    approved = list(ready.filter(decision=Decision.APPROVE).values_list("external_id", flat=True))
+    # Prolific takes no approval or rejection for someone who is still at work.
+    ended = Q(status__in=[Submission.AWAITING_REVIEW, "TIMED-OUT"])
+    in_bulk = Q(decision=Decision.APPROVE, status=Submission.AWAITING_REVIEW)
+    due = study.submissions.filter(ended | Q(decision=Decision.REQUEST_RETURN), decision_sent=False)
+    for submission in due.exclude(decision="").exclude(in_bulk):
+        _send_one(prolific, submission)
+    # Approving is idempotent and this reply proves nothing, so it is repeated until it shows.
+    approved = list(study.submissions.filter(in_bulk).values_list("external_id", flat=True))
     for start in range(0, len(approved), MOST_APPROVALS):
-        prolific.approve(approved[start : start + MOST_APPROVALS])
+        prolific.approve_all(approved[start : start + MOST_APPROVALS])
 
 
 def _send_one(prolific: Prolific, submission: Submission) -> None:
     row = Submission.objects.filter(pk=submission.pk, decision=submission.decision)
     try:
-        if submission.decision == Decision.REJECT:
+        if submission.decision == Decision.APPROVE:
+            prolific.approve(submission.external_id)
+        elif submission.decision == Decision.REJECT:
             prolific.reject(
                 submission.external_id, submission.message, submission.rejection_category
             )

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 
 from django.db import transaction
+from django.db.models import Q
 
-from annotation.models import Crowd, Funding, Link, Study
+from annotation.models import Bonus, Crowd, Funding, Link, Study, Submission
 from annotation.models.crowd import new_code
 from annotation.models.pay import LEAST_HOURLY_PAY
 from annotation.pay import costs
@@ -42,7 +43,8 @@ def draft(funding: Funding, questions: Mapping[str, int], url_of: Callable[[Link
                 attention_checks=True,
             )
             study = Study(funding=funding, link=link)
-        if study and study.wanted == Wanted.DRAFT:
+        # One that is run by hand stays a draft here, and is known to be live once someone comes.
+        if study and study.wanted == Wanted.DRAFT and not (study.pk and study.submissions.exists()):
             study.by_hand = not (study.external_id or prolific_api.is_configured())
             study.minutes, study.reward, study.places = offer.minutes, offer.reward, offer.places
             study.save()
@@ -105,11 +107,13 @@ def check_can_delete(crowd: Crowd) -> None:
 def is_unfinished(study: Study) -> bool:
     if study.by_hand:
         return False
-    owed = study.submissions.filter(status__in=["RESERVED", "ACTIVE", "AWAITING REVIEW"])
-    unpaid = study.submissions.filter(bonuses__state__in=["queued", "unknown", "sent"])
+    owed = study.submissions.filter(
+        Q(status__in=[*Submission.AT_WORK, Submission.AWAITING_REVIEW])
+        | Q(status__in=Submission.OPEN, decision=Submission.Decision.APPROVE)
+        | Q(bonuses__state__in=[Bonus.State.QUEUED, Bonus.State.UNKNOWN, Bonus.State.SENT])
+    )
     return (
         study.wanted in (Wanted.RUNNING, Wanted.PAUSED)
         or study.status in ("PUBLISHING", "SCHEDULED", "ACTIVE", "PAUSED")
         or owed.exists()
-        or unpaid.exists()
     )

@@ -113,7 +113,11 @@ class Prolific(httpx.Client):
     def submission(self, submission: str) -> RemoteSubmission:
         return _read(RemoteSubmission, self._call("GET", f"submissions/{_part(submission)}/"))
 
-    def approve(self, submissions: Sequence[str]) -> None:
+    def approve(self, submission: str) -> None:
+        body = {"action": "APPROVE"}
+        self._call("POST", f"submissions/{_part(submission)}/transition/", json=body)
+
+    def approve_all(self, submissions: Sequence[str]) -> None:
         """Only starts the approvals. They show later in each submission's status."""
         self._call("POST", "submissions/bulk-approve/", json={"submission_ids": submissions})
 

@@ -37,16 +37,17 @@ def check(url: str) -> None:
         )
     except httpx.HTTPError as error:
         raise InputError(f"{public} cannot be reached: {error or type(error).__name__}.") from None
-    if reply.text == _proof(nonce, secure=False):
+    # This server sends what it takes for plain HTTP back to the same HTTPS address.
+    if reply.next_request and reply.next_request.url == reply.url:
         raise InputError(f"The proxy at {public} must send the header X-Forwarded-Proto: https.")
-    if reply.text != _proof(nonce, secure=True):
+    if reply.text != _proof(nonce):
         raise InputError(f"{public} answers ({reply.status_code}), but not as this server.")
 
 
 @never_cache
 def echo(request: HttpRequest, nonce: str) -> HttpResponse:
-    return HttpResponse(_proof(nonce, secure=request.is_secure()), content_type="text/plain")
+    return HttpResponse(_proof(nonce), content_type="text/plain")
 
 
-def _proof(nonce: str, *, secure: bool) -> str:
-    return salted_hmac(__name__, f"{nonce} {secure}", algorithm="sha256").hexdigest()
+def _proof(nonce: str) -> str:
+    return salted_hmac(__name__, nonce, algorithm="sha256").hexdigest()

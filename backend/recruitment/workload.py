@@ -8,6 +8,7 @@ from annotation.models import Crowd, Funding, Task
 from annotation.pay import costs
 from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan
+from backend.campaigns.results import results_of
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,11 @@ def questions_left(campaign: Campaign) -> dict[str, int]:
         posed = questions.posed_in(crowd, task)
         expected = planned(campaign.plan, task) if task in crowd.coming else 0
         left[task] = max(expected, posed.count()) - posed.filter(settled=True).count()
+    if results := results_of(campaign):
+        # A small or labelled pool runs out before the budget does.
+        figures = results.figures
+        unknown = figures.pool_size - figures.labelled + figures.unconfirmed
+        left[Task.ORACLE] = min(left[Task.ORACLE], unknown)
     return left
 
 

@@ -91,11 +91,12 @@ class _Table:
 
     def vote_shares(self) -> Floats:
         votes = np.bincount(self.candidate, self.right) + 1e-9
-        return votes / np.add.reduceat(votes, self.first)[self.item]
+        return self._shares(votes, 0)
 
     def credit(self, belief: Floats) -> Floats:
         """The probability that each answer is right, or 0 where it cannot be compared."""
-        return np.bincount(self.answer, belief[self.candidate] * self.right) * self.compared
+        credit = np.bincount(self.answer, belief[self.candidate] * self.right)
+        return np.asarray(credit * self.compared, float)
 
     def updated(self, belief: Floats, *, leave_out: bool) -> Floats:
         def total(groups: Ints, weights: Floats) -> Floats:
@@ -121,9 +122,12 @@ class _Table:
         rest += np.log(len(self.first) / self.classes + CROWD_PRIOR)
         rest[self.unnamed == 0] = -np.inf
         top = np.maximum(np.maximum.reduceat(score, self.first), rest)
-        odds: Floats = np.exp(score - top[self.item])
-        whole = np.add.reduceat(odds, self.first) + self.unnamed * np.exp(rest - top)
-        return np.divide(odds, whole[self.item])
+        return self._shares(np.exp(score - top[self.item]), self.unnamed * np.exp(rest - top))
+
+    def _shares(self, odds: Floats, rest: Floats | float) -> Floats:
+        """Each candidate's share of its item's odds, of which `rest` lie with no candidate."""
+        shares: Floats = odds / (np.add.reduceat(odds, self.first) + rest)[self.item]
+        return shares
 
 
 def _candidates(items: Ints, labels: Ints, known: Ints, classes: int) -> tuple[Ints, Ints]:

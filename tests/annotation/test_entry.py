@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from annotation import crowds, entry, leases, path
 from annotation.errors import Refused
@@ -71,16 +74,26 @@ def test_arrivals_at_a_full_campaign_are_turned_away_and_leave_no_trace():
     assert crowd.participants.count() == 1
 
 
-def test_one_visitor_can_neither_confirm_their_own_answers_nor_take_all_the_work():
+def test_one_visitor_can_neither_confirm_their_own_answers_nor_take_a_second_share():
     crowd = make_crowd(20, oracle_share=2)
     masks = [complete(walk_to_questions(visit(crowd, address="192.0.2.1"))) for _ in range(3)]
     assert not crowd.questions.filter(answer_count__gt=1).exists()
     crowds.set_coming(crowd, [])
     assert not entry.can_start_again(fresh(masks[0]))
-    with pytest.raises(Refused, match="your network"):
-        visit(crowd, address="192.0.2.1")
     crowd.links.update(trusted=True)
     assert take(walk_to_questions(visit(crowd, address="192.0.2.1"))).answer_count == 1
+
+
+def test_a_classroom_gets_in_from_one_address_and_a_flood_waits_an_hour():
+    crowd = make_crowd(5)
+    for _ in range(60):
+        visit(crowd, address="192.0.2.1")
+    with pytest.raises(Refused, match="in an hour"):
+        visit(crowd, address="192.0.2.1")
+    visit(crowd, address="192.0.2.2")
+    crowd.participants.update(entered_at=timezone.now() - timedelta(hours=1))
+    visit(crowd, address="192.0.2.1")
+    assert crowd.participants.count() == 62
 
 
 def test_another_platforms_id_is_required_returned_and_useless_to_a_stranger():

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from annotation import answers, leases, questions, verdicts
+from annotation import answers, entry, leases, questions, verdicts
 from annotation.errors import Refused
 from annotation.models import Answer, Slot, Task
 
@@ -34,7 +34,8 @@ def test_racing_submits_and_a_late_autosave_leave_one_answer_one_credit_and_no_d
     assert (Answer.objects.count(), fresh(ann).done, ann.slots.get().draft) == (1, 1, None)
 
 
-def test_parallel_arrivals_from_one_address_do_not_pass_its_limit():
+def test_parallel_arrivals_from_one_address_do_not_pass_its_limit(monkeypatch):
+    monkeypatch.setattr(entry, "NEWCOMERS_AN_HOUR", 3)
     crowd = make_crowd(9)
 
     def arrive(_):

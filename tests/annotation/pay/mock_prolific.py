@@ -139,6 +139,10 @@ class MockProlific:
         return self.submissions[submission]
 
     def move_submission(self, submission, body):
+        if body["action"] == "APPROVE":
+            require(self.submissions[submission]["status"] != "ACTIVE", "Still at work.")
+            self.submissions[submission]["status"] = "APPROVED"
+            return self.submissions[submission]
         require(body["action"] == "REJECT" and body["rejection_category"], "No category.")
         require(len(body["message"]) >= 100, "The message is too short.")
         require(

@@ -54,6 +54,22 @@ def test_an_approval_waits_until_the_person_has_submitted(live, prolific):
     assert Submission.objects.get().status == "APPROVED"
 
 
+def test_someone_who_completed_but_timed_out_is_approved_without_holding_up_the_rest(
+    live, prolific
+):
+    late, prompt = live.work("ann"), live.work("bob")
+    late["status"] = "TIMED-OUT"
+    live.sync()
+    prolific.faults["move_submission"] = ["refuse"]
+    decisions.decide(decisions.approvable(live.study), "approve")
+    settle(live)
+    assert prompt["status"] == "APPROVED"
+    assert "refused" in decisions.approvable(live.study).get().failure
+    decisions.decide(decisions.approvable(live.study), "approve")
+    settle(live)
+    assert late["status"] == "APPROVED"
+
+
 def test_a_return_is_asked_for_once_and_a_rejection_needs_its_reasons(live, prolific):
     remote = live.work("ann")
     live.sync()

@@ -1,6 +1,9 @@
-from urllib.parse import urlsplit
+from threading import Thread
+from wsgiref.simple_server import make_server
 
 import pytest
+from django.core.handlers.wsgi import WSGIHandler
+from django.test import override_settings
 from django.urls import reverse
 
 from backend.accounts.access import researcher
@@ -17,14 +20,20 @@ def prolific(settings):
 
 
 @pytest.fixture
-def proxy(live_server, settings, monkeypatch, tmp_path):
-    """This server, at a public HTTPS address."""
+def proxy(transactional_db, settings, monkeypatch, tmp_path):
+    """This server at a public HTTPS address, with the settings that such an address brings."""
     with tls_proxy(tmp_path) as running:
-        running.upstream = urlsplit(live_server.url).port
         settings.PUBLIC_URL = running.url
-        settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
         monkeypatch.setenv("SSL_CERT_FILE", str(running.certificate))
-        yield running
+        settings.SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        # The middleware reads this once, so the test client is not redirected too.
+        with override_settings(SECURE_SSL_REDIRECT=True):
+            application = WSGIHandler()
+        with make_server("127.0.0.1", 0, application) as server:
+            Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            running.upstream = server.server_port
+            yield running
+            server.shutdown()
 
 
 class Pages:

@@ -41,6 +41,12 @@ def test_the_default_plan_is_estimated_before_launch():
     assert (estimate.cost, estimate.minutes) == ("£76.90", 21)
 
 
+def test_no_more_is_budgeted_than_the_pool_holds(dataset):
+    campaign = launched(dataset, small_plan(5_000))
+    pool_size = fresh_results(campaign).figures.pool_size
+    assert workload.questions_left(campaign)[Task.ORACLE] == pool_size
+
+
 def test_only_whoever_runs_the_campaign_sees_its_people_and_money(campaign):
     reader, stranger = new_researcher("reader"), new_researcher("stranger")
     campaign.shared_with.add(reader)

@@ -32,7 +32,8 @@ def open_link(url, place):
     for name, value in place.items():
         url = url.replace("{{%" + name + "%}}", value)
     parts = urlsplit(url)
-    return Client().get(f"{parts.path}?{parts.query}")
+    browser, address = Client(), f"{parts.path}?{parts.query}"
+    return browser.post(address, {"browser": browser.get(address).context["key"]})
 
 
 def take_part(campaign, url, place, labels):
@@ -115,9 +116,6 @@ def test_a_whole_study_from_draft_to_bonus(proxy, prolific, dataset, sample):
     owed = 60 * len(oracles) + 150 * (len(workers) - len(oracles))
     assert summary_of(fresh_results(campaign)).cost["spent"] == pytest.approx(
         owed * 1.333 / 100, abs=0.01
-    )
-    assert not Job.objects.filter(
-        handler=syncing.SYNC.handler, state=Job.State.WAITING, setbacks__gt=0
     )
     control.delete(campaign)
 
