@@ -40,9 +40,12 @@ class Service:
     PROGRAM = ""
     user = None
 
+    def __init__(self, disk=None):
+        self.disk = disk
+
     def __enter__(self):
         self.port = free_port()
-        self.folder = Path(tempfile.mkdtemp(prefix="blindspotter-service-"))
+        self.folder = Path(tempfile.mkdtemp(prefix="blindspotter-service-", dir=self.disk))
         self.folder.chmod(0o777)
         self.set_up()
         self.start()

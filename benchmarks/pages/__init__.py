@@ -1,0 +1,1 @@
+"""How quickly the participant's pages respond."""
