@@ -34,6 +34,7 @@ def campaign_tabs(request: HttpRequest, campaign: Campaign) -> list[Tab]:
         ("Report", "admin:campaigns_campaign_report", True),
         ("Gallery", "admin:campaigns_campaign_gallery", True),
         ("Concepts", "admin:campaigns_campaign_concepts", campaign.plan.explain),
+        ("Next steps", "admin:campaigns_campaign_next", True),
         ("Recruit", "recruitment:recruit", runs_it and live),
         ("Quality", "recruitment:quality", runs_it),
         ("Verdicts", "recruitment:verdicts", runs_it),

@@ -7,11 +7,14 @@ from django.db.models import JSONField, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from backend.admin.campaigns import launch, live, results, setup, wording
+from backend.admin.campaigns import launch, live, loop, results, setup, wording
 from backend.admin.listing import Listing
 from backend.admin.work import has_failure
 from backend.campaigns.models import Campaign, Product
 from backend.datasets.models import Dataset
+
+_COMPARISON = "<int:pk>/next/comparisons/<int:comparison>/"
+_SCREENING = "<int:pk>/next/screenings/<int:screened>/"
 
 
 class CampaignListing(Listing[Campaign]):
@@ -32,6 +35,14 @@ class CampaignListing(Listing[Campaign]):
         "concepts": ("<int:pk>/concepts/", results.concepts),
         "download": ("<int:pk>/files/<str:name>", results.download),
         "picture": ("<int:pk>/pictures/<int:position>/", results.picture),
+        "next": ("<int:pk>/next/", loop.next_steps),
+        "repairs": ("<int:pk>/next/repairs.csv", loop.repair_list),
+        "comparison": (_COMPARISON, loop.comparison_page),
+        "comparison_control": (f"{_COMPARISON}control/", loop.act_on_comparison),
+        "comparison_file": (f"{_COMPARISON}files/<str:file>", loop.comparison_file),
+        "screening": (_SCREENING, loop.screening_page),
+        "screening_control": (f"{_SCREENING}control/", loop.act_on_screening),
+        "screening_file": (f"{_SCREENING}items.csv", loop.screening_file),
         "wording": ("<int:pk>/wording/", wording.wording),
         "class": ("<int:pk>/wording/classes/<int:index>/", wording.one_class),
         "preview": ("<int:pk>/preview/<slug:task>/", wording.preview),

@@ -79,7 +79,7 @@ def gallery(request: HttpRequest, pk: int) -> HttpResponse:
         rows = Paginator(selected, GALLERY_PAGE).get_page(request.GET.get("page"))
         context = {
             "rows": rows,
-            "cards": gallery_of(results, rows.object_list, _picture_url(campaign)),
+            "cards": gallery_of(results, list(rows), _picture_url(campaign)),
         }
     return page(request, "campaigns/gallery", "Gallery", campaign=campaign, form=form, **context)
 

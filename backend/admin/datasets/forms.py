@@ -1,5 +1,7 @@
 """The files of an import."""
 
+from typing import Any
+
 from django import forms
 
 from backend.datasets.importing.uploads import FIELDS, Uploads
@@ -9,7 +11,7 @@ from backend.datasets.readers.rows import SUFFIXES
 TABLES = ",".join(sorted(SUFFIXES))
 
 
-def _file(label: str, accept: str, about: str, *, required: bool = False) -> forms.FileField:
+def file_field(label: str, accept: str, about: str, *, required: bool = False) -> forms.FileField:
     widget = forms.FileInput({"accept": accept})
     return forms.FileField(label=label, required=required, widget=widget, help_text=about)
 
@@ -17,19 +19,19 @@ def _file(label: str, accept: str, about: str, *, required: bool = False) -> for
 class UploadForm(forms.Form):
     USUAL = ("source", "predictions", "model", "name")
 
-    source = _file(
+    source = file_field(
         "Pictures or texts",
         f".zip,{TABLES}",
         "A ZIP of pictures, or a table with the columns id and text. They need no labels.",
         required=True,
     )
-    predictions = _file(
+    predictions = file_field(
         "Predictions",
         TABLES,
         "A table of id, prediction and confidence, or of id and one probability for each class. "
         "A picture's id is its path in the ZIP.",
     )
-    model = _file(
+    model = file_field(
         "The model itself (optional)",
         ".zip",
         "A ZIP of its folder, with config.json and safetensors weights. It lets the report show "
@@ -46,19 +48,19 @@ class UploadForm(forms.Form):
         required=False,
         help_text="Its name, such as microsoft/resnet-50, in place of a ZIP.",
     )
-    labels = _file(
+    labels = file_field(
         "Known labels", TABLES, "A table of id and label. Nobody is paid to label these again."
     )
-    classes = _file(
+    classes = file_field(
         "Class descriptions", TABLES, "A table of name and description, shown to participants."
     )
-    embeddings = _file(
+    embeddings = file_field(
         "Embeddings",
         f".npz,{TABLES}",
         "An .npz with ids and vectors, or a table of id and numbers. Otherwise they are computed.",
     )
-    boxes = _file("Boxes", ".json", "Objects in COCO format. Otherwise a detector finds them.")
-    heatmaps = _file(
+    boxes = file_field("Boxes", ".json", "Objects in COCO format. Otherwise a detector finds them.")
+    heatmaps = file_field(
         "Heat maps",
         ".zip",
         "A ZIP of grey pictures named as the items, for a model that cannot be uploaded.",
@@ -75,7 +77,9 @@ class UploadForm(forms.Form):
 
 
 class ReplacementForm(UploadForm):
-    name = None  # type: ignore[assignment]
-    source = _file(
-        "Pictures or texts", f".zip,{TABLES}", UploadForm.base_fields["source"].help_text
-    )
+    """Any one file will do, and the dataset keeps its name."""
+
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        del self.fields["name"]
+        self.fields["source"].required = False

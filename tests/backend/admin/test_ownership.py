@@ -8,6 +8,7 @@ from django.apps import apps
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 from django.urls.resolvers import RoutePattern
+from django.utils import timezone
 
 from annotation import entry, leases
 from annotation.models import Funding, Link, Participant, Study, Task
@@ -16,6 +17,7 @@ from annotation.pages.visit import admit
 from backend.accounts.access import new_api_token
 from backend.accounts.models import ApiToken
 from backend.campaigns.models import Campaign
+from backend.datasets.models import Classifier
 from tests.backend.admin.helpers import (
     answer,
     catch_up,
@@ -90,6 +92,7 @@ def world(ada, sample):
     )
     example = ClassExample.objects.create(crowd=crowd, class_name="kitchen", jpeg_base64="aGk=")
     new_api_token(ada, "hush-token")
+    version = Classifier.objects.create(dataset=dataset, name="hush-version")
     values = {
         "campaign": campaign.pk,
         "dataset": dataset.pk,
@@ -108,6 +111,9 @@ def world(ada, sample):
         "task": "oracle",
         "index": 0,
         "nonce": "x",
+        "screened": campaign.screenings.create(dataset=dataset).pk,
+        "comparison": campaign.comparisons.create(classifier=version).pk,
+        "file": "comparison.json",
     }
     key = dataset.items.get(position=answered.subject).key
     return World(campaign, values, ["hush", key, crowd.link.token, person.token, person.pseudonym])
@@ -115,7 +121,7 @@ def world(ada, sample):
 
 def everything():
     """All that is stored about datasets, campaigns and crowds."""
-    labels = ("annotation", "pages", "campaigns", "datasets", "jobs")
+    labels = ("annotation", "pages", "campaigns", "datasets", "jobs", "loop")
     models = [m for label in labels for m in apps.get_app_config(label).get_models(True)]
     return {model: list(model.objects.order_by("pk").values()) for model in models}
 
@@ -161,6 +167,7 @@ def test_the_walks_addresses_are_real_ones(world, ada):
     for route, _, response in walk(as_researcher(ada), world, theirs, ["get"]):
         assert response.status_code == 405 or not refused(response), route
     holder = Client()
+    Participant.objects.update(consented_at=timezone.now())
     holder.cookies = admit(Participant.objects.get(pk=world.values["person"])).cookies
     for route in ("", "picture/<slug:key>/", "example/<int:key>/"):
         assert holder.get(world.address(f"p/visit/<int:number>/{route}")).status_code == 200
@@ -189,7 +196,7 @@ def test_ones_own_campaign_is_no_way_to_anothers_parts(world, bob, sample):
     client, before = as_researcher(bob), everything()
 
     def nested(route):
-        parts = {"link", "study", "person", "question", "token"}
+        parts = {"link", "study", "person", "question", "token", "screened", "comparison"}
         return "campaigns" in route and parts.intersection(PARAMETER.findall(route))
 
     replies = list(walk(client, world, nested, ["get", "post"], campaign=own.pk))

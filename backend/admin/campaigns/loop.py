@@ -1,0 +1,174 @@
+"""What follows an audit: the repair list, comparing a new version, and screening new items."""
+
+from django import forms
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from backend.admin.campaigns.access import changeable, readable
+from backend.admin.datasets.forms import TABLES, file_field
+from backend.admin.rendering import page, refusal_as_message, refusal_in
+from backend.admin.work import work_on
+from backend.campaigns.models import Campaign
+from backend.campaigns.results import results_of
+from backend.datasets.models import Dataset, DatasetSet
+from backend.jobs.progress import retry_failed
+from backend.loop import repairs, screening
+from backend.loop.comparing import follow_up, outcome
+from backend.loop.comparing import request as comparing
+from backend.loop.models import Comparison, Screening
+from backend.reports.files import CSV, attachment
+
+LISTED = 50
+NEXT = "admin:campaigns_campaign_next"
+COMPARISON, SCREENING = "admin:campaigns_campaign_comparison", "admin:campaigns_campaign_screening"
+
+
+class RepairForm(forms.Form):
+    to_label = forms.IntegerField(
+        label="Items to label",
+        min_value=0,
+        max_value=repairs.MOST_TO_LABEL,
+        initial=repairs.TO_LABEL,
+        required=False,
+    )
+
+
+class CompareForm(forms.Form):
+    predictions = file_field("Its predictions", TABLES, "For the items of the audited dataset.")
+    model = file_field("Or the model itself", ".zip", "A ZIP of its folder, as in an upload.")
+    hub_model = forms.CharField(label="Or its name on Hugging Face", required=False)
+    retrained_on = file_field(
+        "Items it was retrained on",
+        TABLES,
+        "A table with their ids, such as the repair list. They are left out of the comparison.",
+    )
+
+
+class ScreenForm(forms.Form):
+    def __init__(self, request: HttpRequest, datasets: DatasetSet) -> None:
+        super().__init__(request.POST if "dataset" in request.POST else None)
+        self.fields["dataset"] = forms.ModelChoiceField(datasets, label="New items")
+
+
+def next_steps(request: HttpRequest, pk: int) -> HttpResponse:
+    campaign = (changeable if request.method == "POST" else readable)(request, pk)
+    datasets = Dataset.objects.visible_to(request.user).filter(state=Dataset.State.READY)
+    datasets = datasets.exclude(pk=campaign.dataset.pk).only("name").order_by("-pk")
+    screen = ScreenForm(request, datasets)
+    comparing_now = request.method == "POST" and not screen.is_bound
+    compare = CompareForm(request.POST, request.FILES) if comparing_now else CompareForm()
+    if screen.is_valid():
+        with refusal_in(screen):
+            started = screening.start(campaign, screen.cleaned_data["dataset"])
+            return redirect(SCREENING, pk, started.pk)
+    if compare.is_valid():
+        with refusal_in(compare):
+            given = compare.cleaned_data
+            queued = comparing.start_from_uploads(campaign, given, given["hub_model"])
+            return redirect(COMPARISON, pk, queued.pk)
+    return page(
+        request,
+        "campaigns/next",
+        "Next steps",
+        campaign=campaign,
+        runs_it=campaign.is_run_by(request.user),
+        finished=campaign.stage == Campaign.Stage.FINISHED,
+        repair=RepairForm(),
+        compare=compare,
+        screen=screen,
+        comparisons=campaign.comparisons.select_related("classifier").order_by("-pk")[:LISTED],
+        screenings=campaign.screenings.select_related("dataset").order_by("-pk")[:LISTED],
+    )
+
+
+@require_safe
+def repair_list(request: HttpRequest, pk: int) -> HttpResponseBase:
+    results, form = results_of(readable(request, pk)), RepairForm(request.GET)
+    if results is None or not form.is_valid():
+        messages.error(request, form.errors.get("to_label", ["There are no results yet."])[0])
+        return redirect(NEXT, pk)
+    wanted = form.cleaned_data["to_label"]
+    listed = repairs.repair_list(results, repairs.TO_LABEL if wanted is None else wanted)
+    return attachment("repairs.csv", CSV, repairs.repairs_file(results, listed))
+
+
+def comparison_page(request: HttpRequest, pk: int, comparison: int) -> HttpResponse:
+    found = _comparison(request, pk, comparison)
+    return page(
+        request,
+        "campaigns/comparison",
+        f"Comparison with {found}",
+        campaign=found.campaign,
+        comparison=found,
+        outcome=outcome.outcome_of(found),
+        work=work_on(found.topic),
+        files=list(outcome.FILES),
+        follow_up=found.classifier.campaigns.first(),
+    )
+
+
+@require_safe
+def comparison_file(request: HttpRequest, pk: int, comparison: int, file: str) -> HttpResponseBase:
+    found = _comparison(request, pk, comparison)
+    if file not in outcome.FILES:
+        raise Http404
+    if (compared := outcome.outcome_of(found)) is None:
+        return redirect(COMPARISON, pk, comparison)
+    content_type, chunks = outcome.FILES[file]
+    return attachment(file, content_type, chunks(found, compared))
+
+
+@require_POST
+def act_on_comparison(request: HttpRequest, pk: int, comparison: int) -> HttpResponse:
+    found, action = _comparison(request, pk, comparison), request.POST.get("action")
+    if action == "delete":
+        comparing.delete(found)
+        return redirect(NEXT, pk)
+    if action == "follow_up":
+        with refusal_as_message(request):
+            return redirect("admin:campaigns_campaign_change", follow_up.launch(found).pk)
+    if action == "retry":
+        retry_failed([found.topic])
+    return redirect(COMPARISON, pk, comparison)
+
+
+def screening_page(request: HttpRequest, pk: int, screened: int) -> HttpResponse:
+    found = _screening(request, pk, screened)
+    return page(
+        request,
+        "campaigns/screening",
+        f"Screening of {found}",
+        campaign=found.campaign,
+        screening=found,
+        outcome=screening.outcome_of(found),
+        work=work_on(found.topic),
+    )
+
+
+@require_safe
+def screening_file(request: HttpRequest, pk: int, screened: int) -> HttpResponseBase:
+    found = _screening(request, pk, screened)
+    if found.value is None:
+        return redirect(SCREENING, pk, screened)
+    return attachment("items.csv", CSV, screening.items_file(found))
+
+
+@require_POST
+def act_on_screening(request: HttpRequest, pk: int, screened: int) -> HttpResponse:
+    found, action = _screening(request, pk, screened), request.POST.get("action")
+    if action == "delete":
+        screening.delete(found)
+        return redirect(NEXT, pk)
+    if action == "retry":
+        retry_failed([found.topic])
+    return redirect(SCREENING, pk, screened)
+
+
+def _comparison(request: HttpRequest, pk: int, comparison: int) -> Comparison:
+    return get_object_or_404(changeable(request, pk).comparisons, pk=comparison)
+
+
+def _screening(request: HttpRequest, pk: int, screened: int) -> Screening:
+    return get_object_or_404(changeable(request, pk).screenings, pk=screened)
