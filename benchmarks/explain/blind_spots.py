@@ -14,6 +14,7 @@ from discovery.characterize.blind_spots import explain
 from discovery.characterize.measuring import measure
 
 SEEDS = range(5)
+SHUFFLED_SEEDS = 2
 REPRESENTATIVES = 100
 
 
@@ -87,7 +88,7 @@ def control_row(name, runs):
         spots = (matching(each, "spurious", "person", "kindergarten")[1] for each in lists)
         return f"{np.mean([spot.evidence.support if spot else 0 for spot in spots]):.1f}"
 
-    shuffled = [s for run in runs for s in run.with_shuffled_boxes() if s.evidence.masking]
+    shuffled = [s for run in runs[:SHUFFLED_SEEDS] for s in run.with_shuffled_boxes() if s.evidence.masking]
     return (
         name,
         support(run.spots for run in runs),
