@@ -10,8 +10,9 @@ from django.utils import timezone
 
 from annotation import settling
 from annotation.errors import InvalidAnswer, Refused
-from annotation.leases import expiry, given_question
+from annotation.leases import Work, expiry, given_question, top_up
 from annotation.models import Answer, Participant, Problem, Slot, Step, Task
+from annotation.prepared import Blank, Select, save
 from annotation.signals import announce
 from annotation.tasks import RULES
 
@@ -21,33 +22,54 @@ LONGEST_REMARK = 2_000
 MOST_REPORTS = 10
 
 
+_SLOT = Select(
+    Slot.objects.filter(question=Blank("question"), participant=Blank("participant")).only(
+        "state", "leased_at"
+    )
+)
+
+
 def submit(participant: Participant, token: str, body: object) -> None:
     """Stores and credits an answer, even a late one. A second one to a question is ignored."""
     with transaction.atomic():
-        participant.lock()
-        question = given_question(participant, token, lock=True)
-        cleaned = RULES[question.task].clean(participant.crowd, body)
-        slot = Slot.objects.only("state", "leased_at").get(
-            question=question, participant=participant
-        )
-        if slot.state == Slot.State.ANSWERED:
-            return
-        slot.state, slot.draft = Slot.State.ANSWERED, None
-        slot.save(update_fields=["state", "draft"])
-
-        now = timezone.now()
-        # A question that was loaded ahead came on screen when the one before it was answered.
-        shown = max(slot.leased_at or now, participant.active_at)
-        seconds = (now - shown).total_seconds()
-        Answer.objects.create(
-            question=question, participant=participant, body=cleaned, seconds=seconds, given_at=now
-        )
-        participant.done += question.task == participant.task
-        participant.active_at = now
-        participant.save(update_fields=["done", "active_at"])
-        news = settling.resettle(participant.crowd, question)
+        news = _store(participant, token, body)
     if news:
         announce(participant.crowd_id)
+
+
+def submit_and_lease(participant: Participant, token: str, body: object) -> Work | None:
+    """Both for one lock and one write to disk. None if the person's questions have ended."""
+    work, running_low = None, False
+    with transaction.atomic():
+        news = _store(participant, token, body)
+        if participant.step == Step.QUESTIONS:
+            work, running_low = top_up(participant)
+    if news or running_low:
+        announce(participant.crowd_id)
+    return work
+
+
+def _store(participant: Participant, token: str, body: object) -> bool:
+    participant.lock()
+    question = given_question(participant, token, lock=True)
+    cleaned = RULES[question.task].clean(participant.crowd, body)
+    [slot] = _SLOT(question=question.pk, participant=participant.pk)
+    if slot.state == Slot.State.ANSWERED:
+        return False
+    slot.state, slot.draft = Slot.State.ANSWERED, None
+    save(slot, "state", "draft")
+
+    now = timezone.now()
+    # A question that was loaded ahead came on screen when the one before it was answered.
+    shown = max(slot.leased_at or now, participant.active_at)
+    seconds = (now - shown).total_seconds()
+    Answer.objects.create(
+        question=question, participant=participant, body=cleaned, seconds=seconds, given_at=now
+    )
+    participant.done += question.task == participant.task
+    participant.active_at = now
+    save(participant, "done", "active_at")
+    return settling.resettle(participant.crowd, question)
 
 
 @transaction.atomic

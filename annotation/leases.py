@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from functools import cache
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import DateTimeField, Exists, OuterRef
 from django.utils import timezone
 
 from annotation import checks, settling
 from annotation.errors import Refused
 from annotation.models import Crowd, Participant, Question, Slot, Step, Task
+from annotation.prepared import Blank, Select, save, update
 from annotation.signals import announce
 from annotation.tasks import RULES
 
@@ -39,13 +41,41 @@ class Work:
     may_complete: bool = False
 
 
+_MINE = Slot.objects.filter(participant=Blank("participant"))
+_RENEW = update(_MINE.filter(state=Slot.State.LEASED), "expires_at")
+_HELD = Select(
+    _MINE.filter(state__in=[Slot.State.LEASED, Slot.State.LAPSED])
+    .select_related("question")
+    .order_by("turn")
+)
+_GIVEN = Question.objects.filter(token=Blank("token"), slots__participant=Blank("participant"))
+_GIVEN_BY_LOCK = {False: Select(_GIVEN), True: Select(settling.locked(_GIVEN))}
+# Whoever has one of these rows locked is answering or renewing it.
+_EXPIRED = Select(
+    Slot.objects.filter(
+        crowd=Blank("crowd"), state=Slot.State.LEASED, expires_at__lte=Blank("now", DateTimeField())
+    )
+    .select_related("question")
+    .select_for_update(skip_locked=True, no_key=True)
+    .order_by("expires_at")
+)
+_BEYOND_LOW_QUEUE = Select(
+    Slot.objects.filter(
+        crowd=Blank("crowd"),
+        task=Blank("task"),
+        state=Slot.State.OPEN,
+        priority__lt=settling.URGENT,
+    ).values("pk")[LOW_QUEUE : LOW_QUEUE + 1]
+)
+
+
 def lease(participant: Participant, count: int | None = None) -> Work:
     """Renews the participant's leases and tops them up to `count`, by default the task's number."""
     with transaction.atomic():
         participant.lock()
         if participant.step != Step.QUESTIONS:
             raise Refused("Questions come after consent, the instructions and the practice.")
-        work, running_low = _lease(participant, count or RULES[participant.task].HELD)
+        work, running_low = top_up(participant, count)
     if running_low:
         announce(participant.crowd_id)
     return work
@@ -69,19 +99,18 @@ def release(participant: Participant) -> None:
 
 def given_question(participant: Participant, token: str, *, lock: bool = False) -> Question:
     """The question with this token, if the participant has ever been handed it."""
-    rows = Question.objects.filter(token=token.replace("\0", ""), slots__participant=participant)
-    try:
-        return (settling.locked(rows) if lock else rows).get()
-    except Question.DoesNotExist:
-        raise Refused("You have not been given this question.") from None
+    for question in _GIVEN_BY_LOCK[lock](token=token.replace("\0", ""), participant=participant.pk):
+        return question
+    raise Refused("You have not been given this question.")
 
 
 def expiry(participant: Participant) -> datetime:
     return timezone.now() + participant.crowd.lease_length(participant.task)
 
 
-def _lease(participant: Participant, count: int) -> tuple[Work, bool]:
-    crowd = participant.crowd
+def top_up(participant: Participant, count: int | None = None) -> tuple[Work, bool]:
+    """For a participant whose row is locked. Also says whether questions are running out."""
+    crowd, count = participant.crowd, count or RULES[participant.task].HELD
     if participant.done >= participant.share:
         return _idle(participant, Outcome.SHARE_DONE), False
     if crowd.state == Crowd.State.FINISHED or participant.standing != Participant.Standing.GOOD:
@@ -92,8 +121,7 @@ def _lease(participant: Participant, count: int) -> tuple[Work, bool]:
     # A simulation's result must not depend on how fast it runs.
     if not crowd.simulated:
         _reclaim_expired(participant)
-    mine = participant.slots.filter(state__in=[Slot.State.LEASED, Slot.State.LAPSED])
-    slots = list(mine.select_related("question").order_by("turn"))
+    slots = _HELD(participant=participant.pk)
     held = [slot for slot in slots if slot.state == Slot.State.LEASED]
     lapsed = [slot for slot in slots if slot.state == Slot.State.LAPSED]
 
@@ -105,7 +133,7 @@ def _lease(participant: Participant, count: int) -> tuple[Work, bool]:
         held += taken
         if taken:
             participant.waiting_since = None
-            participant.save(update_fields=["turns", "waiting_since"])
+            save(participant, "turns", "waiting_since")
         running_low = participant.task in crowd.coming and (not held or _few_left(participant))
     if held:
         return Work(Outcome.WORKING, held, participant.done, participant.share), running_low
@@ -113,28 +141,15 @@ def _lease(participant: Participant, count: int) -> tuple[Work, bool]:
 
 
 def _few_left(participant: Participant) -> bool:
-    unstarted = Slot.objects.filter(
-        crowd=participant.crowd_id,
-        task=participant.task,
-        state=Slot.State.OPEN,
-        priority__lt=settling.URGENT,
-    )
-    return not unstarted[LOW_QUEUE:].exists()
+    return not _BEYOND_LOW_QUEUE(crowd=participant.crowd_id, task=participant.task)
 
 
 def _renew(participant: Participant) -> None:
-    participant.slots.filter(state=Slot.State.LEASED).update(expires_at=expiry(participant))
+    _RENEW(participant=participant.pk, expires_at=expiry(participant))
 
 
 def _reclaim_expired(participant: Participant) -> None:
-    expired = Slot.objects.filter(
-        crowd=participant.crowd_id, state=Slot.State.LEASED, expires_at__lte=timezone.now()
-    )
-    if not expired.exists():
-        return
-    # Whoever has one of these rows locked is answering or renewing it.
-    rows = expired.select_related("question").select_for_update(skip_locked=True, no_key=True)
-    for slot in rows.order_by("expires_at"):
+    for slot in _EXPIRED(crowd=participant.crowd_id, now=timezone.now()):
         slot.state = Slot.State.LAPSED
         slot.save(update_fields=["state"])
         settling.resettle(participant.crowd, slot.question)
@@ -156,17 +171,11 @@ def _retake(participant: Participant, lapsed: list[Slot], room: int) -> list[Slo
 
 def _take(participant: Participant, room: int, ahead: int) -> list[Slot]:
     """`ahead` is how much of their share is answered or held already."""
-    candidates = (
-        _open_to(participant)
-        .select_related("question")
-        .select_for_update(skip_locked=True, of=["self"], no_key=True)
-        .order_by("-priority", "pk")
-    )
     taken: list[Slot] = []
     # One at a time, since two of the first slots may belong to one question.
-    while len(taken) < room and (slot := candidates.first()):
+    while len(taken) < room and (found := _unseen(participant, Slot.State.OPEN, lock=True)):
         check = checks.due(participant, ahead + len(taken) + 1)
-        taken.append(_hand_over(check or slot, participant))
+        taken.append(_hand_over(check or found[0], participant))
     return taken
 
 
@@ -174,39 +183,45 @@ def _hand_over(slot: Slot, participant: Participant) -> Slot:
     participant.turns += 1
     slot.participant, slot.turn, slot.state = participant, participant.turns, Slot.State.LEASED
     slot.leased_at, slot.expires_at = timezone.now(), expiry(participant)
-    changed = ["participant", "turn", "state", "leased_at", "expires_at"]
-    slot.save(update_fields=changed if slot.pk else None)
+    if slot.pk:
+        save(slot, "participant_id", "turn", "state", "leased_at", "expires_at")
+    else:
+        slot.save()
     return slot
 
 
-def _open_to(participant: Participant) -> QuerySet[Slot]:
-    return _unseen(participant).filter(state=Slot.State.OPEN)
-
-
-def _unseen(participant: Participant) -> QuerySet[Slot]:
-    """The slots of the questions that this person may still be asked."""
-    seen = Slot.objects.filter(subject=OuterRef("subject"), participant=participant)
-    # A concept question shows the item's class, so it rules out the oracle's; not the reverse.
-    if participant.task != Task.ORACLE:
-        seen = seen.filter(task=participant.task)
-    slots = Slot.objects.filter(~Exists(seen), crowd=participant.crowd_id, task=participant.task)
-    if not participant.address:
-        return slots
-    # One visitor in two browsers must not confirm their own answer.
-    nearby = Slot.objects.filter(
-        question=OuterRef("question"), participant__address=participant.address
+def _unseen(participant: Participant, state: Slot.State, *, lock: bool = False) -> list[Slot]:
+    """The first slot in that state, if any, of the questions that this person may be asked."""
+    first = _first_unseen(participant.task, state, bool(participant.address), lock)
+    return first(
+        crowd=participant.crowd_id, participant=participant.pk, address=participant.address
     )
-    return slots.filter(~Exists(nearby))
+
+
+@cache
+def _first_unseen(task: str, state: str, by_address: bool, lock: bool) -> Select[Slot]:
+    seen = _MINE.filter(subject=OuterRef("subject"))
+    # A concept question shows the item's class, so it rules out the oracle's; not the reverse.
+    if task != Task.ORACLE:
+        seen = seen.filter(task=task)
+    slots = Slot.objects.filter(~Exists(seen), crowd=Blank("crowd"), task=task, state=state)
+    if by_address:
+        # One visitor in two browsers must not confirm their own answer.
+        nearby = Slot.objects.filter(
+            question=OuterRef("question"), participant__address=Blank("address")
+        )
+        slots = slots.filter(~Exists(nearby))
+    if lock:
+        slots = slots.select_related("question").order_by("-priority", "pk")
+        slots = slots.select_for_update(skip_locked=True, of=["self"], no_key=True)
+    return Select(slots[:1])
 
 
 def _why_idle(participant: Participant) -> Outcome:
     if participant.crowd.state == Crowd.State.PAUSED:
         return Outcome.PAUSED
     # An open slot that could not be taken is being taken by someone else just now.
-    if (
-        _open_to(participant).exists()
-        or _unseen(participant).filter(state=Slot.State.LEASED).exists()
-    ):
+    if _unseen(participant, Slot.State.OPEN) or _unseen(participant, Slot.State.LEASED):
         return Outcome.HELD_BY_OTHERS
     return Outcome.CHOOSING if participant.task in participant.crowd.coming else Outcome.FINISHED
 

@@ -30,6 +30,9 @@ ANSWERS_TO_TIME = 5
 FAILED_CHECKS_TO_STOP = 2
 # A settled verdict gets this much benefit of the doubt, or every refit would reopen a few.
 GRACE = 0.03
+# Beyond so many answers, a few more change little and are weighed as they arrive.
+ALWAYS_REFIT = 1_500
+REFIT_GROWTH = 1.1
 
 
 class _Said(NamedTuple):
@@ -52,6 +55,10 @@ class _Beliefs:
 
 def refit(crowd: Crowd) -> None:
     rows = settling.counted_answers().filter(question__crowd=crowd).order_by("pk")
+    if (count := rows.count()) > ALWAYS_REFIT:
+        if crowd.fitted_answers < count < REFIT_GROWTH * crowd.fitted_answers:
+            return
+        Crowd.objects.filter(pk=crowd.pk).update(fitted_answers=count)
     asked = ["question__task", "question__purpose", "question__expected"]
     said = [_Said(*row) for row in rows.values_list(*_Said._fields[:4], *asked)]
     # A single answer is its own verdict, whatever a model makes of it.

@@ -12,10 +12,17 @@ from annotation import settling
 from annotation.content import Content
 from annotation.models import Crowd, Question, Slot
 from annotation.models.question import CONTENT
+from annotation.prepared import Blank, save, update
 from annotation.tasks import RULES
 
 # Keeps every query within SQLite's limit on parameters.
 BATCH = 500
+_REORDER = update(
+    Slot.objects.filter(question=Blank("question"), state=Slot.State.OPEN).exclude(
+        priority=settling.URGENT
+    ),
+    "priority",
+)
 
 
 @dataclass(frozen=True)
@@ -109,9 +116,9 @@ def _pose(crowd: Crowd, task: str, posed: dict[int, Posed]) -> None:
 
 def _update(crowd: Crowd, question: Question, posed: Posed) -> None:
     if question.priority != posed.priority:
-        Question.objects.filter(pk=question.pk).update(priority=posed.priority)
-        waiting = question.slots.filter(state=Slot.State.OPEN).exclude(priority=settling.URGENT)
-        waiting.update(priority=posed.priority)
+        question.priority = posed.priority
+        save(question, "priority")
+        _REORDER(question=question.pk, priority=posed.priority)
     if question.expected is not None and posed.expected is None:
         question.expected = None
         question.save(update_fields=["expected"])

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotation.models import Answer, Crowd, Participant, Question, Slot
+from annotation.prepared import Blank, Select, save
 from annotation.tasks import RULES
 from annotation.tasks.rules import Given, Settlement
 
@@ -31,12 +32,22 @@ def counted_answers() -> QuerySet[Answer]:
     return Answer.objects.exclude(participant__standing=Participant.Standing.EXCLUDED)
 
 
+_ANSWERS = Select(
+    counted_answers()
+    .filter(question=Blank("question"))
+    .order_by("pk")
+    .values_list("body", "participant__accuracy")
+)
+_SLOT_STATES = Select(
+    Slot.objects.filter(question=Blank("question")).order_by("pk").values_list("pk", "state")
+)
+
+
 def resettle(crowd: Crowd, question: Question) -> bool:
     """Weighs the question's answers afresh. Returns whether the poser should hear of it."""
     if question.purpose != Question.Purpose.VERDICT:
         return False
-    rows = counted_answers().filter(question=question).order_by("pk")
-    answers = [Given(*row) for row in rows.values_list("body", "participant__accuracy")]
+    answers = [Given(*row) for row in _ANSWERS(question=question.pk)]
     settlement = RULES[question.task].settle(crowd, question, answers)
     return apply(crowd, question, settlement, len(answers))
 
@@ -48,7 +59,7 @@ def resettle_all(crowd: Crowd, question_ids: Iterable[int]) -> None:
 
 def apply(crowd: Crowd, question: Question, settlement: Settlement, answer_count: int) -> bool:
     """Stores a settlement and opens the slots that it asks for. Returns whether it is news."""
-    states = dict(Slot.objects.filter(question=question).order_by("pk").values_list("pk", "state"))
+    states = dict(_SLOT_STATES(question=question.pk))
     verdict, wanted = settlement.verdict, settlement.wanted
     if question.overruled:
         verdict, wanted = question.verdict, 0
@@ -60,9 +71,7 @@ def apply(crowd: Crowd, question: Question, settlement: Settlement, answer_count
     question.confidence = 1 if question.overruled else settlement.confidence
     if question.settled and not question.first_settled_at:
         question.first_settled_at = timezone.now()
-    question.save(
-        update_fields=["verdict", "confidence", "answer_count", "settled", "first_settled_at"]
-    )
+    save(question, "verdict", "confidence", "answer_count", "settled", "first_settled_at")
 
     open_slots = [pk for pk, state in states.items() if state == Slot.State.OPEN]
     to_open = max(wanted - list(states.values()).count(Slot.State.LEASED), 0)

@@ -46,6 +46,10 @@ class Migration(migrations.Migration):
                 ),
                 ("simulated", models.BooleanField(default=False)),
                 (
+                    "fitted_answers",
+                    models.PositiveIntegerField(default=0, help_text="At the last refit."),
+                ),
+                (
                     "shows_texts",
                     models.BooleanField(default=False, help_text="Rather than pictures."),
                 ),
@@ -209,7 +213,7 @@ class Migration(migrations.Migration):
                     "trusted",
                     models.BooleanField(
                         default=False,
-                        help_text="Lifts the limits on people who share a network address, as in a lab.",
+                        help_text="Lets people who share a network address, as in a lab, confirm each other.",
                         verbose_name="only people you trust have this link",
                     ),
                 ),

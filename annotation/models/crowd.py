@@ -47,6 +47,7 @@ class Crowd(models.Model):
     coming = models.JSONField(help_text="The tasks for which more questions will be posed.")
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     simulated = models.BooleanField(default=False)
+    fitted_answers = models.PositiveIntegerField(default=0, help_text="At the last refit.")
     shows_texts = models.BooleanField(default=False, help_text="Rather than pictures.")
 
     oracle_answers = models.PositiveSmallIntegerField(

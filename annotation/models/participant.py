@@ -1,9 +1,11 @@
 """A person who answers, and how far along the path they are."""
 
 import secrets
+from functools import cache
 
 from django.db import models
 
+from annotation import prepared
 from annotation.models.crowd import Crowd, Link, Task, new_code, new_token
 from discovery.consensus.redundancy import NEWCOMER_ACCURACY
 
@@ -94,5 +96,14 @@ class Participant(models.Model):
 
         Locks are always taken in the order participant, question, slot.
         """
-        rows = Participant.objects.select_related("crowd")
-        self.refresh_from_db(from_queryset=rows.select_for_update(of=["self"], no_key=True))
+        for current in _locked()(pk=self.pk):
+            vars(self).update(vars(current))
+            return
+        raise Participant.DoesNotExist
+
+
+@cache
+def _locked() -> prepared.Select[Participant]:
+    """Made on first use, once the models are loaded."""
+    rows = Participant.objects.filter(pk=prepared.Blank("pk")).select_related("crowd")
+    return prepared.Select(rows.select_for_update(of=["self"], no_key=True))

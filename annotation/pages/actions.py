@@ -5,7 +5,6 @@ from functools import wraps
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
@@ -63,21 +62,18 @@ def next_question(participant: Participant, _: Message) -> Turn:
 
 
 @action
-@transaction.atomic
 def answer(participant: Participant, message: Message) -> Turn:
-    answers.submit(participant, message.question, message.answer)
-    return _turn(participant)
+    work = answers.submit_and_lease(participant, message.question, message.answer)
+    return turn_of(participant, work, visit.home_of(participant)) if work else _turn(participant)
 
 
 @action
-@transaction.atomic
 def undo(participant: Participant, message: Message) -> Turn:
     answers.undo(participant, message.question)
     return _turn(participant)
 
 
 @action
-@transaction.atomic
 def problem(participant: Participant, message: Message) -> Turn:
     answers.report_problem(participant, message.question, message.problem)
     return _turn(participant)

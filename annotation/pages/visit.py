@@ -9,10 +9,12 @@ from django.urls import reverse
 
 from annotation.errors import Refused
 from annotation.models import Participant
+from annotation.prepared import Blank, Select
 
 COOKIE = "participant"
 COOKIE_LIFE = timedelta(days=90)
 UNKNOWN = "We do not recognise this browser. Please open the study’s link again, with cookies on."
+_BY_TOKEN = Select(Participant.objects.filter(token=Blank("token")))
 
 
 def home_of(participant: Participant) -> str:
@@ -44,7 +46,7 @@ def by_header(request: HttpRequest, number: int) -> Participant:
 
 
 def _holder(number: int, token: str) -> Participant:
-    try:
-        return Participant.objects.get(pk=number, token=token.replace("\0", ""))
-    except Participant.DoesNotExist:
-        raise Refused(UNKNOWN) from None
+    for participant in _BY_TOKEN(token=token.replace("\0", "")):
+        if participant.pk == number:
+            return participant
+    raise Refused(UNKNOWN)

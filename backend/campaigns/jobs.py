@@ -9,7 +9,7 @@ from backend.jobs.queueing import JobKind
 _FIND, _EXPLAIN = "backend.campaigns.find", "backend.campaigns.explain"
 
 PREPARE = JobKind("backend.campaigns.preparing.prepare", "Preparing the search", Queue.MODEL)
-ADVANCE = JobKind("backend.campaigns.advancing.advance", "Choosing questions")
+ADVANCE = JobKind("backend.campaigns.advancing.advance", "Choosing questions", paced=True)
 CONSULT = JobKind(f"{_FIND}.model_jobs.consult", "Getting a second opinion", Queue.MODEL)
 CHOOSE = JobKind(f"{_EXPLAIN}.choosing.choose", "Choosing representatives", Queue.MODEL)
 SURVEY = JobKind(f"{_EXPLAIN}.model_jobs.survey", "Finding objects in the pool", Queue.MODEL)

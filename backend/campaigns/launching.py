@@ -15,10 +15,10 @@ from backend.campaigns.models import PLAN, Campaign
 from backend.campaigns.plan import NO_OPINION, Plan
 from backend.datasets.importing.classifier import checked_hub_name
 from backend.datasets.models import Classifier, Dataset
-from backend.datasets.readers.classes import class_key
 from backend.datasets.readers.files import some
 from backend.datasets.storage import load_array
 from discovery.arrays import Ints
+from discovery.classes import class_key
 from discovery.errors import InputError
 from discovery.search.settings import NEED_REFERENCE, NEED_TRUTH
 

@@ -8,13 +8,20 @@ from datetime import timedelta
 from functools import partial
 
 from django.db import IntegrityError, transaction
+from django.db.models import DateTimeField
 from django.db.models.functions import Least
 from django.utils import timezone
 
+from annotation.prepared import Blank, Select
 from backend.jobs.heartbeat import staffed_queues
 from backend.jobs.models import Job, Queue
 
 logger = logging.getLogger(__name__)
+_DUE_TWIN = Select(
+    Job.objects.filter(
+        key=Blank("key"), state=Job.State.WAITING, due_at__lte=Blank("due_at", DateTimeField())
+    ).values("pk")
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,8 @@ class JobKind:
     handler: str
     title: str
     queue: Queue = Queue.LIGHT
+    # Left for the sweeper's next round, so that asking for it at every answer costs little.
+    paced: bool = False
 
     def enqueue(
         self, topic: str, *, size: int = 1, delay: timedelta = timedelta(), **arguments: object
@@ -45,15 +54,16 @@ class JobKind:
         )
         # The update locks a waiting twin, which therefore cannot start before our changes commit.
         twin = Job.objects.filter(key=job.key, state=Job.State.WAITING)
-        if not delay and (put_off := twin.filter(due_at__gt=job.due_at).first()):
-            transaction.on_commit(partial(send, put_off))
+        committed = not transaction.get_connection().in_atomic_block
+        if committed and _DUE_TWIN(key=job.key, due_at=job.due_at):
+            return
         while not twin.update(due_at=Least("due_at", job.due_at)):
             try:
                 with transaction.atomic():
                     job.save()
             except IntegrityError:
                 continue
-            if not delay:
+            if not (delay or self.paced):
                 transaction.on_commit(partial(send, job))
             return
 

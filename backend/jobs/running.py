@@ -14,7 +14,6 @@ from django.utils.module_loading import import_string
 
 from backend.jobs.heartbeat import beating, process_name
 from backend.jobs.models import Job
-from backend.jobs.queueing import send
 from discovery.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -90,7 +89,7 @@ def claim_job(job_id: int) -> Claim | None:
             )
             return Claim(Job.objects.get(pk=job_id)) if won else None
     except IntegrityError:
-        # An equal job is running. It sends this one again when it ends.
+        # An equal job is running. When it ends, the sweeper sends this one again.
         return None
 
 
@@ -121,8 +120,9 @@ def run(job_id: int) -> bool:
     except BaseException:
         claim.give_back()
         raise
-    for twin in Job.objects.filter(key=job.key, state=Job.State.WAITING):
-        send(twin)
+    Job.objects.filter(key=job.key, state=Job.State.WAITING).exclude(sent_at=None).update(
+        sent_at=None
+    )
     return True
 
 

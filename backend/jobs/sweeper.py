@@ -15,7 +15,7 @@ from backend.jobs.running import Claim
 
 logger = logging.getLogger(__name__)
 
-SWEEP_SECONDS = 0.5
+SWEEP_SECONDS = 0.2
 RESEND_AFTER = timedelta(seconds=15)
 # Only the front of a queue is sent again, or a long import would flood the broker.
 FRONT = 32

@@ -9,7 +9,7 @@ from backend.campaigns.models import Campaign, Product
 from backend.campaigns.state import State
 from backend.datasets.computed import Computation
 from backend.datasets.contents import items_at, texts_or_images
-from backend.datasets.models import Item
+from backend.datasets.models import Dataset, Item
 from backend.jobs.running import Claim
 from discovery.arrays import Floats
 from discovery.perception.opinions import opinion_from_vectors, second_opinion
@@ -30,7 +30,7 @@ def consult(claim: Claim, *, campaign: int) -> None:
         }
         more = False
     else:
-        opinions = _with_next_scored(state, model)
+        opinions = _with_next_scored(state)
         rows = np.flatnonzero(~np.isnan(opinions[:, 0]))
         arrays = {"rows": rows, "opinions": opinions[rows]}
         wanted = min(len(state.pool), MOST_SCORED)
@@ -44,20 +44,26 @@ def consult(claim: Claim, *, campaign: int) -> None:
             jobs.CONSULT.enqueue(state.campaign.topic, size=size, campaign=campaign)
 
 
-def _with_next_scored(state: State, model: str) -> Floats:
+def opinions_on(campaign: Campaign, dataset: Dataset, items: Sequence[Item]) -> Floats | None:
+    """The campaign's second opinion on some items of any dataset. None if there is no item."""
+    model, audited = str(campaign.plan.second_opinion), campaign.dataset
+    computation = Computation.of("opinion", model, audited.classes, audited.descriptions)
+
+    def score(missing: Sequence[Item]) -> Floats:
+        contents = texts_or_images(dataset, missing)
+        return second_opinion(contents, audited.classes, model, audited.descriptions)
+
+    computation.fill(items, score)
+    return computation.rows([item.digest for item in items])
+
+
+def _with_next_scored(state: State) -> Floats:
     dataset = state.campaign.dataset
-    computation = Computation.of("opinion", model, state.classes, dataset.descriptions)
-
-    def score(items: Sequence[Item]) -> Floats:
-        contents = texts_or_images(dataset, items)
-        return second_opinion(contents, state.classes, model, dataset.descriptions)
-
     rows = state.search.worth_scoring(state.evidence(list(state.queries)), AT_ONCE, state.opinions)
     items = items_at(dataset, state.positions[rows])
-    computation.fill(items, score)
     opinions = state.opinions
     if opinions is None:
         opinions = np.full((len(state.pool), len(state.classes)), np.nan, np.float32)
     if items:
-        opinions[rows] = computation.rows([item.digest for item in items])
+        opinions[rows] = opinions_on(state.campaign, dataset, items)
     return opinions

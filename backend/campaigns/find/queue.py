@@ -96,5 +96,6 @@ def _ahead(state: State) -> int:
     if simulation := state.campaign.simulation:
         # Simulated people wait for each ranking, so none is needed beyond their next round.
         return int(simulation["parallel"])
+    # Each person already holds a few, and takes another only every few seconds.
     active = crowds.active_count(state.campaign.crowd, Task.ORACLE)
-    return min(max(LEAST_AHEAD, 2 * active), MOST_AHEAD)
+    return min(LEAST_AHEAD + active // 2, MOST_AHEAD)

@@ -88,6 +88,7 @@ class Migration(migrations.Migration):
                             ("search", "Search"),
                             ("opinions", "Opinions"),
                             ("truth", "Truth"),
+                            ("inherited", "Inherited"),
                             ("partitions", "Partitions"),
                             ("measurements", "Measurements"),
                             ("results", "Results"),
