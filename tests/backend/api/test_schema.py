@@ -17,12 +17,17 @@ from tests.backend.reports.bulk import imported_texts
 pytestmark = pytest.mark.django_db(transaction=True)
 
 MANUAL = Path(__file__).parents[3] / "docs" / "api.md"
-CHECKS = (
-    "not_a_server_error,status_code_conformance,content_type_conformance,"
-    "response_schema_conformance,negative_data_rejection"
-)
+CHECKS = """
+[checks]
+enabled = false
+not_a_server_error.enabled = true
+status_code_conformance.enabled = true
+content_type_conformance.enabled = true
+response_schema_conformance.enabled = true
+negative_data_rejection.enabled = true
+
 # A form has no types: a null name arrives as the valid name "null".
-UPLOAD = """[[operations]]
+[[operations]]
 include-operation-id = "datasets_upload"
 checks.negative_data_rejection.enabled = false
 """
@@ -55,17 +60,19 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(live_server, api, fi
         "_delete$": '"path.id" = 999999',
     }
     (tmp_path / "schemathesis.toml").write_text(
-        UPLOAD
+        CHECKS
         + "".join(
             f'[[operations]]\ninclude-operation-id-regex = "{names}"\nparameters = {{ {values} }}\n'
             for names, values in aims.items()
         )
     )
+    (tmp_path / "schema.json").write_bytes(api.client.get("/api/v1/schema/").content)
     run = subprocess.run(
         [
             *(Path(sys.executable).with_name("schemathesis"), "run"),
-            *(f"{live_server.url}/api/v1/schema/", "--header", f"Authorization: Token {api.token}"),
-            *("--checks", CHECKS, "--phases", "fuzzing", "--max-examples", "12"),
+            *("schema.json", "--url", live_server.url, "--request-timeout", "60"),
+            *("--header", f"Authorization: Token {api.token}"),
+            *("--phases", "fuzzing", "--max-examples", "12"),
             *("--seed", "0", "--generation-database", "none", "--no-color"),
         ],
         cwd=tmp_path,
