@@ -16,6 +16,7 @@ from benchmarks.find.texts import text_case
 from benchmarks.harness import print_table
 
 ACCURACY, SPAM_SHARE = 0.9, 0.2
+CASES = {"places": places, "text": lambda: text_case("Pang05")}
 
 
 def imported(case: Case, folder: Path):
@@ -82,17 +83,17 @@ def measure(case: Case, folder: Path, seeds: range, parallel: int) -> list[str]:
 
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--data", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--parallel", type=int, default=20)
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    seeds = range(options.seeds)
     with TemporaryDirectory() as home:
         os.environ.pop("DATABASE_URL", None)
         os.environ |= {"BLINDSPOTTER_HOME": home, "DJANGO_SETTINGS_MODULE": "backend.settings"}
         django.setup()
         call_command("migrate", verbosity=0)
-        cases = [places(), text_case("Pang05")]
+        cases = [CASES[name]() for name in options.data]
         print_table(
             [
                 "Data",
