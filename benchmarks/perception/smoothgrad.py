@@ -34,8 +34,21 @@ class Captum:
             stdevs=SmoothGrad.noise * float((pixels.max() - pixels.min()).detach()),
             target=int(target),
         )
+        return self._finished(evidence, picture)
+
+    def with_our_noise(self, image, target):
+        """Leaves arithmetic as the only difference between the two sides."""
+        picture, device = self.preprocessing.picture(image), hardware.device()
+        pixels = self.preprocessing.transform(picture).to(device)
+        generator = torch.Generator(device).manual_seed(0)
+        draws = torch.randn(SmoothGrad.samples, *pixels.shape, generator=generator, device=device)
+        noisy = pixels + SmoothGrad.noise * (pixels.max() - pixels.min()) * draws
+        saliency = self.tunnel.attribution_method
+        return self._finished(saliency.attribute(noisy.requires_grad_(), int(target)), picture)
+
+    def _finished(self, evidence, picture):
         window = self.preprocessing.window(*picture.size)
-        return as_regions(evidence[0].sum(0).detach().cpu().numpy(), window, picture.size)
+        return as_regions(evidence.sum((0, 1)).detach().cpu().numpy(), window, picture.size)
 
 
 def rank_correlation(maps, others) -> str:
@@ -68,12 +81,13 @@ def compare(model, images):
         f"{1000 * ours / len(images):.1f}",
         *(f"{1000 * it / len(images):.1f} ({it / ours:.1f}×)" for it in (at_once, batched)),
         f"{rank_correlation(maps, expected)} ({rank_correlation(again, expected)})",
+        rank_correlation(maps, list(map(captum.with_our_noise, images, targets))),
     ]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--count", type=int, default=5)
+    parser.add_argument("--count", type=int, default=4)
     parser.add_argument(
         "--models", nargs="+", default=["timm/resnet50.a1_in1k", "timm/resnet18.a1_in1k"]
     )
@@ -86,6 +100,7 @@ def main():
             "Captum, its default batch",
             "Captum, our batch",
             "Rank correlation (captum with itself)",
+            "With equal noise draws",
         ],
         [[model, *compare(model, images)] for model in options.models],
     )

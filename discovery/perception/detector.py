@@ -8,6 +8,7 @@ import torch
 import transformers
 from torch import Tensor
 
+from discovery.perception import hardware
 from discovery.perception.loading import kept, pretrained
 from discovery.perception.networks import ImageNetwork
 from discovery.perception.preprocessing import Preprocessing, image_processor
@@ -27,6 +28,9 @@ COCO_LABELS = 91
 class Detector:
     def __init__(self, model: str) -> None:
         network = pretrained(transformers.AutoModelForObjectDetection, model, "detect objects")
+        if (hardware.device().type, hardware.precision()) == ("cpu", torch.bfloat16):
+            # The fused attention kernel gains nothing from bfloat16 on a CPU; plain products do.
+            network.set_attn_implementation("eager")
         self._labels = {at: name.lower() for at, name in network.config.id2label.items()}
         self._processor = image_processor(model)
         self._full = Preprocessing.of_processor(self._processor)
