@@ -8,10 +8,16 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.explain.audit import Audit
-from benchmarks.explain.planting import BIASES, RECIPES, taken
+from benchmarks.explain.photos import CLASSES
+from benchmarks.explain.planting import BIASES, RECIPES, SHIPPED, taken
 from benchmarks.harness import print_table
 from discovery.characterize.blind_spots import explain
+from discovery.characterize.concepts import Concept, boxes_by_concept
+from discovery.characterize.evidence import masking_tests
+from discovery.characterize.findings import Cause, Sign
 from discovery.characterize.measuring import measure
+from discovery.characterize.names import BUILT_IN
+from discovery.characterize.trials import experiment
 
 SEEDS = range(5)
 SHUFFLED_SEEDS = 2
@@ -72,15 +78,14 @@ def confirmed_rows(name, runs):
     for spot in (spot for run in runs for spot in run.spots if spot.evidence.masking):
         tested.setdefault(spot.cause, []).append(spot.evidence.masking)
     for cause, tests in tested.items():
-        confirmed = sum(test.confirmed for test in tests)
-        if confirmed or (str(cause.concept), cause.class_name) == ("chair", "kindergarten"):
-            undone = np.mean([[test.undone, test.undone_by_control] for test in tests], axis=0)
-            yield (
-                name,
-                f"{cause.concept}, {cause.class_name}",
-                confirmed,
-                *map("{:.0%}".format, undone),
-            )
+        if any(test.confirmed for test in tests):
+            yield summary(name, cause, tests)
+
+
+def summary(name, cause, tests):
+    undone = np.mean([[test.undone, test.undone_by_control] for test in tests], axis=0)
+    confirmed = sum(test.confirmed for test in tests)
+    return name, f"{cause.concept}, {cause.class_name}", confirmed, *map("{:.0%}".format, undone)
 
 
 def control_row(name, runs):
@@ -88,7 +93,9 @@ def control_row(name, runs):
         spots = (matching(each, "spurious", "person", "kindergarten")[1] for each in lists)
         return f"{np.mean([spot.evidence.support if spot else 0 for spot in spots]):.1f}"
 
-    shuffled = [s for run in runs[:SHUFFLED_SEEDS] for s in run.with_shuffled_boxes() if s.evidence.masking]
+    shuffled = [
+        s for run in runs[:SHUFFLED_SEEDS] for s in run.with_shuffled_boxes() if s.evidence.masking
+    ]
     return (
         name,
         support(run.spots for run in runs),
@@ -97,7 +104,25 @@ def control_row(name, runs):
     )
 
 
-def report(runs):
+def bystander_row(runs):
+    """Tests (+)chair for kindergarten although nothing proposes it, and with no correction."""
+    cause, tests = Cause(Sign.SPURIOUS, Concept("chair"), "kindergarten"), []
+    for run in runs:
+        rng, pool = np.random.default_rng(run.seed), run.pool
+        called = pool.predicted == CLASSES.index(cause.class_name)
+        rows = rng.permutation(np.flatnonzero(pool.flagged & called)).tolist()
+        seen = (boxes_by_concept(graph, BUILT_IN) for graph in run.find_objects(rows, []))
+        holders = [
+            (row, each[cause.concept])
+            for row, each in zip(rows, seen, strict=True)
+            if cause.concept in each
+        ]
+        tried = experiment({cause: holders}, pool.predicted, run.audit.predict_masked, rng)
+        tests.append(masking_tests(tried, {}, pool)[cause])
+    return summary(SHIPPED, cause, tests)
+
+
+def report(runs, *more):
     print_table(
         ["Classifier", "Bias", "Took", "Rank in its sign, by seed", "Seeds confirmed"],
         (row for name in runs for row in planted_rows(name, runs[name])),
@@ -110,7 +135,7 @@ def report(runs):
             "Undone by masking",
             "By the control",
         ],
-        (row for name in runs for row in confirmed_rows(name, runs[name])),
+        [*(row for name in runs for row in confirmed_rows(name, runs[name])), *more],
     )
 
 
@@ -131,7 +156,7 @@ def on_human_boxes(name):
 
 def main():
     runs = {name: on_model_boxes(name) for name in RECIPES}
-    report(runs)
+    report(runs, bystander_row(runs[SHIPPED]))
     print_table(
         ["Classifier", "Support of (+)person", "With swapped heat maps", "Confirmed when shuffled"],
         (control_row(name, runs[name]) for name in runs),

@@ -24,7 +24,7 @@ SAMPLE_SIZE = 300
 MOST_SUSPECTS = 400
 # Flagged items at least this likely to be errors are searched first.
 SURE = 0.8
-MOST_CAUSES = 20
+MOST_CAUSES = 12
 # A cause that under two errors point to is tested if its concept is this many times as common
 # in the errors with its prediction as in the items with other predictions.
 ENRICHMENT = 2
@@ -58,7 +58,7 @@ def measure(
     vocabulary: Vocabulary = BUILT_IN,
     seed: int = 0,
 ) -> Measurements:
-    """Finds objects in up to 700 items, and classifies up to 2,400 masked ones in two calls."""
+    """Finds objects in up to 700 items, and classifies up to 1,440 masked ones in two calls."""
     proposers = _proposers(cases, vocabulary)
     if not proposers:
         return Measurements()
@@ -93,7 +93,7 @@ def _proposers(cases: Sequence[Case], vocabulary: Vocabulary) -> dict[Cause, int
             counts[finding.cause] += not finding.unlit
 
     def priority(cause: Cause) -> tuple[bool, int]:
-        return bool(cause.concept.attribute or cause.concept.predicate), -counts[cause]
+        return bool(cause.concept.plainer(vocabulary)), -counts[cause]
 
     return {cause: counts[cause] for cause in sorted(counts, key=priority)}
 
@@ -104,20 +104,28 @@ def _testable(
     suspects: Sequence[int],
     sample: Sequence[int],
     pool: Pool,
-) -> dict[Cause, list[Holder]]:
-    """The causes worth testing, each with the held-out errors that show its concept."""
+) -> dict[Cause, tuple[Holder, ...]]:
+    """The causes worth testing, each with the held-out errors that show its concept.
+
+    They rank by the errors that point to them, plus how many standard deviations more common the
+    concept is in the class's errors than elsewhere.
+    """
     called = defaultdict(list)
     for item in suspects:
         called[pool.classes[pool.predicted[item]]].append(item)
-    chosen: dict[Cause, list[Holder]] = {}
+    promise: dict[Cause, float] = {}
+    # A variant that has the very boxes of its bare object would only repeat that test.
+    by_holders: dict[tuple[Holder, ...], Cause] = {}
     for cause, count in proposers.items():
         concept, errors = cause.concept, called[cause.class_name]
         holders = [(item, seen[item][concept]) for item in errors if concept in seen[item]]
-        maskable = [holder for holder in holders if masks.area(holder[1]) <= LARGEST_MASK]
-        if len(maskable) < FEWEST_TRIALS or len(chosen) == MOST_CAUSES:
+        maskable = tuple(holder for holder in holders if masks.area(holder[1]) <= LARGEST_MASK)
+        if len(maskable) < FEWEST_TRIALS or maskable in by_holders:
             continue
         others = [item for item in sample if pool.predicted[item] != pool.predicted[errors[0]]]
-        usual = sum(concept in seen[item] for item in others) / max(len(others), 1)
-        if count > 1 or len(holders) / len(errors) >= ENRICHMENT * usual:
-            chosen[cause] = maskable
-    return chosen
+        expected = len(errors) * sum(concept in seen[item] for item in others) / (len(others) or 1)
+        if count > 1 or len(holders) >= ENRICHMENT * expected:
+            by_holders[maskable] = cause
+            promise[cause] = count + max(len(holders) - expected, 0) / (expected + 1) ** 0.5
+    best = sorted(by_holders.items(), key=lambda each: -promise[each[1]])[:MOST_CAUSES]
+    return {cause: holders for holders, cause in best}

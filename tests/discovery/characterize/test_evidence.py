@@ -113,7 +113,7 @@ def test_a_concept_that_shows_no_effect_is_given_up_early(world):
 
     idle = measure(world.cases(), world.pool, world.find_objects, unmoved)
     assert [len(experiment.pairs) for experiment in idle.experiments] == [5, 5]
-    assert len(measured(world, world.cases()).experiments[1].pairs) == 20
+    assert len(measured(world, world.cases()).experiments[0].pairs) == 20
 
 
 def test_a_classifier_that_reacts_at_random_seldom_confirms_anything(world):
