@@ -17,8 +17,10 @@ def pages_of(campaign: Campaign, position: int) -> dict[str, str]:
         kind = model._meta.model_name
         for pattern in admin.site.get_model_admin(model).urls:
             name = pattern.name.partition(f"_{kind}_")[2]
-            if name not in ONLY_POSTED:
-                given = {key: arguments.get(key, pk) for key in pattern.pattern.converters}
+            wanted = pattern.pattern.converters.keys()
+            # Screenings and comparisons are about other items or another classifier.
+            if name not in ONLY_POSTED and wanted <= {"pk", *arguments}:
+                given = {key: arguments.get(key, pk) for key in wanted}
                 found[f"{kind}: {name}"] = reverse(f"admin:{pattern.name}", kwargs=given)
     for name in ("recruit", "quality", "verdicts"):
         found[f"campaign: {name}"] = reverse(f"recruitment:{name}", args=[campaign.pk])
