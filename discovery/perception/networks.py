@@ -61,7 +61,8 @@ class ImageNetwork:
     def _rows(self, inputs: list[Tensor]) -> Iterator[Floats]:
         # Padding unlike shapes into one batch would make a result depend on its neighbours.
         for _, alike in groupby(inputs, key=lambda pixels: pixels.shape):
-            with torch.inference_mode():
+            # Not inference mode: what a layer caches there could not be used for a heat map.
+            with torch.no_grad():
                 rows = self(torch.stack(list(alike)), self._exact).cpu().numpy()
             yield from rows
 

@@ -49,6 +49,15 @@ def test_tuned_network_computes_what_the_plain_one_does(name, exact):
         assert norms(plain) > norms(fast) == 0
 
 
+def test_nothing_is_rounded_on_hardware_without_bfloat16(monkeypatch):
+    monkeypatch.setattr(hardware, "precision", lambda: torch.float32)
+    plain, pixels = seasoned(NETWORKS["resnet"]()), torch.randn(2, 3, 64, 64)
+    fast = tuned(copy.deepcopy(plain), lambda network: network(pixels), exact=False)
+    with hardware.arithmetic(exact=False):
+        found = fast(pixels.to(hardware.device())).cpu()
+    assert (found - plain(pixels)).norm() / found.norm() < 2e-3
+
+
 @pytest.mark.parametrize(("kernel", "padding"), [(7, 3), (3, 1), (3, 0), ((1, 5), (0, 2))])
 @pytest.mark.parametrize("size", [(16, 16), (15, 18)])
 def test_stem_has_the_outputs_and_gradients_of_a_plain_convolution(kernel, padding, size):
