@@ -1,3 +1,5 @@
+import csv
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -114,6 +116,24 @@ def test_a_model_is_unpacked_without_its_code_or_checkpoints(client):
     folder = queued_files().model
     assert Path(folder).name == "net"
     assert sorted(storage.names_below(folder)) == [f"{folder}/{name}" for name in names[:2]]
+
+
+def test_an_uploaded_model_makes_the_predictions(client, shared_data):
+    places = shared_data / "places"
+    with zipfile.ZipFile(places / "photos.zip") as archive:
+        names = sorted(name for name in archive.namelist() if name.endswith(".jpg"))[:4]
+        photos = {Path(name).name: archive.read(name) for name in names}
+    dataset = upload(
+        client,
+        source=zipped("photos.zip", photos),
+        model=as_upload(places / "model"),
+        embeddings=table("e.csv", "id,x,y\n" + "".join(f"{id},1,2\n" for id in photos)),
+    )
+    with (places / "predictions.csv").open() as file:
+        expected = {row["id"]: row["prediction"] for row in csv.DictReader(file)}
+    shown = client.get(url(dataset)).context["understood"].sample
+    assert [each.prediction for each in shown] == [expected[id] for id in photos]
+    assert dataset.classifiers.get().runnable
 
 
 @pytest.mark.parametrize(
