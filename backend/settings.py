@@ -80,6 +80,7 @@ INSTALLED_APPS = [
     "backend.jobs",
     "backend.datasets",
     "backend.campaigns",
+    "backend.loop",
     "annotation",
     "annotation.pages",
     "backend.admin.apps.SiteConfig",

@@ -79,7 +79,7 @@ class Budgets(Input):
     explain_budget: int | None = None
 
 
-class _CampaignEndpoint(Endpoint):
+class CampaignEndpoint(Endpoint):
     def live_campaign(self, id: int) -> models.Campaign:
         campaign = self.campaign(id)
         if campaign.crowd.simulated:
@@ -102,7 +102,7 @@ class _CampaignEndpoint(Endpoint):
         return Response(detail.model_dump(mode="json"), status)
 
 
-class Campaigns(_CampaignEndpoint):
+class Campaigns(CampaignEndpoint):
     @described("campaigns_list", Page[Campaign], query=CampaignFilter)
     def get(self, request: Request) -> Response:
         """Your campaigns and those shared with you, newest first."""
@@ -132,7 +132,7 @@ class Campaigns(_CampaignEndpoint):
         return self.detail(launching.launch(classifier, plan, owner=self.user, name=wish.name), 201)
 
 
-class OneCampaign(_CampaignEndpoint):
+class OneCampaign(CampaignEndpoint):
     @described("campaigns_read", CampaignDetail)
     def get(self, request: Request, id: int) -> Response:
         """Its stage and settings at this moment."""
@@ -147,7 +147,7 @@ class OneCampaign(_CampaignEndpoint):
         return Response(status=204)
 
 
-class Extend(_CampaignEndpoint):
+class Extend(CampaignEndpoint):
     @described("campaigns_extend", CampaignDetail, body=Budgets)
     def post(self, request: Request, id: int) -> Response:
         """Raise either budget to a new total. A finished campaign opens again."""
@@ -159,7 +159,7 @@ class Extend(_CampaignEndpoint):
 def action(service: Callable[[models.Campaign], None]) -> type[Endpoint]:
     """An endpoint for a change that takes no arguments, described by the service's docstring."""
 
-    class Action(_CampaignEndpoint):
+    class Action(CampaignEndpoint):
         __doc__ = service.__doc__
 
         @described(f"campaigns_{service.__name__}", CampaignDetail)

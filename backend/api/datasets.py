@@ -45,8 +45,16 @@ class DatasetFilter(PageQuery):
     name: Text | None = None
 
 
-def _file(description: str, *, required: bool = False) -> serializers.FileField:
+def file_field(description: str, *, required: bool = False) -> serializers.FileField:
     return serializers.FileField(required=required, help_text=description)
+
+
+def form_of(request: Request, shape: type[serializers.Serializer[Any]]) -> dict[str, Any]:
+    form = shape(data=request.data)
+    if unknown := {*request.POST, *request.FILES} - form.fields.keys():
+        raise InputError(f"{min(unknown)}: choose from {', '.join(form.fields)}.")
+    form.is_valid(raise_exception=True)
+    return dict(form.validated_data)
 
 
 class Upload(serializers.Serializer[Any]):
@@ -56,14 +64,14 @@ class Upload(serializers.Serializer[Any]):
     def get_fields(self) -> dict[str, Any]:
         # Declared here, since a field has an attribute of its own named `source`.
         return super().get_fields() | {
-            "source": _file("A ZIP of pictures, or a table of texts.", required=True),
-            "predictions": _file("A table of the classifier's predictions."),
-            "model": _file("A ZIP of a folder with config.json and safetensors weights."),
-            "labels": _file("A table of labels already known."),
-            "embeddings": _file("An .npz file or a table."),
-            "boxes": _file("COCO JSON."),
-            "heatmaps": _file("A ZIP of grey pictures, named as the items."),
-            "classes": _file("A table of names and descriptions."),
+            "source": file_field("A ZIP of pictures, or a table of texts.", required=True),
+            "predictions": file_field("A table of the classifier's predictions."),
+            "model": file_field("A ZIP of a folder with config.json and safetensors weights."),
+            "labels": file_field("A table of labels already known."),
+            "embeddings": file_field("An .npz file or a table."),
+            "boxes": file_field("COCO JSON."),
+            "heatmaps": file_field("A ZIP of grey pictures, named as the items."),
+            "classes": file_field("A table of names and descriptions."),
         }
 
 
@@ -83,11 +91,7 @@ class Datasets(Endpoint):
     @described("datasets_upload", DatasetDetail, status=202, body=Upload)
     def post(self, request: Request) -> Response:
         """Upload the files and queue their import. Poll the dataset until it is `ready`."""
-        upload = Upload(data=request.data)
-        if unknown := {*request.POST, *request.FILES} - upload.fields.keys():
-            raise InputError(f"{min(unknown)}: choose from {', '.join(upload.fields)}.")
-        upload.is_valid(raise_exception=True)
-        given = upload.validated_data
+        given = form_of(request, Upload)
         return _detail(import_uploads(self.user, given["name"], given, given["hub_model"]), 202)
 
 

@@ -54,7 +54,11 @@ class RetryDataset(Endpoint):
 
 
 def _jobs(topic: str) -> Response:
-    jobs = [
+    return Response(Jobs(unfinished=jobs_of(topic)).model_dump())
+
+
+def jobs_of(topic: str) -> list[Job]:
+    return [
         Job(
             title=job.title,
             done=job.done,
@@ -64,4 +68,3 @@ def _jobs(topic: str) -> Response:
         )
         for job in progress.unfinished([topic])
     ]
-    return Response(Jobs(unfinished=jobs).model_dump())

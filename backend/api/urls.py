@@ -4,7 +4,7 @@ from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from backend.api import campaigns, datasets, jobs, oracle, results
+from backend.api import campaigns, datasets, jobs, loop, oracle, results
 from backend.api.problems import no_such_address
 from backend.api.vocabulary import VocabularyView
 from backend.campaigns import alone, control
@@ -15,6 +15,16 @@ _dataset = [
     path("", datasets.OneDataset.as_view()),
     path("jobs/", jobs.DatasetJobs.as_view()),
     path("retry/", jobs.RetryDataset.as_view()),
+]
+_screening = [
+    path("", loop.OneScreening.as_view()),
+    path("items/", loop.ScreenedItems.as_view()),
+    path("items.csv", loop.ScreenedFile.as_view()),
+]
+_comparison = [
+    path("", loop.OneComparison.as_view()),
+    path("files/<str:file>", loop.ComparisonFile.as_view()),
+    path("follow-up/", loop.FollowUp.as_view()),
 ]
 _campaign = [
     path("", campaigns.OneCampaign.as_view()),
@@ -34,6 +44,12 @@ _campaign = [
     path("triples/", results.Triples.as_view()),
     path("answers/", results.Answers.as_view()),
     path("files/<str:name>", results.File.as_view()),
+    path("repairs/", loop.Repairs.as_view()),
+    path("repairs.csv", loop.RepairsFile.as_view()),
+    path("screenings/", loop.Screenings.as_view()),
+    path("screenings/<int:screened>/", include(_screening)),
+    path("comparisons/", loop.Comparisons.as_view()),
+    path("comparisons/<int:comparison>/", include(_comparison)),
     path("oracle/questions/", oracle.TakeQuestions.as_view()),
     path("oracle/answers/", oracle.GiveAnswers.as_view()),
     path("oracle/questions/<slug:token>/picture/", oracle.Picture.as_view(), name="picture"),

@@ -107,6 +107,8 @@ class Product(models.Model):
         OPINIONS = "opinions"
         # Only in a simulation of `upper-bound`.
         TRUTH = "truth"
+        # Only in a follow-up: earlier campaigns' verdicts, by position.
+        INHERITED = "inherited"
         PARTITIONS = "partitions"
         MEASUREMENTS = "measurements"
         RESULTS = "results"

@@ -8,9 +8,11 @@ import numpy as np
 from annotation import checks
 from annotation.content import Content
 from annotation.questions import Posed
+from backend.campaigns.products import inherited_labels
 from backend.campaigns.state import State
 from backend.datasets.contents import items_at
 from backend.datasets.models import Dataset, Item
+from discovery.search.evidence import UNASKED
 
 # As many classes as there are number keys.
 SHORTLIST = 9
@@ -31,8 +33,9 @@ def contents(state: State, positions: Sequence[int]) -> list[Content]:
 
 
 def offer_gold(state: State) -> None:
-    """Before any answer, what is known is what was imported: participants are tested on that."""
-    labels = state.knowledge.labels
+    """Participants are tested on imported labels, never on an earlier crowd's verdicts."""
+    imported = inherited_labels(state.campaign)[state.positions] == UNASKED
+    labels = np.where(imported, state.knowledge.labels, UNASKED)
     rows = np.random.default_rng(0).permutation(np.flatnonzero(labels >= 0))[: checks.MOST_GOLD]
     positions = state.positions[rows].tolist()
     gold = zip(positions, contents(state, positions), labels[rows], strict=True)

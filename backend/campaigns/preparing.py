@@ -35,7 +35,7 @@ def prepare(claim: Claim, *, campaign: int) -> None:
         {
             "positions": positions,
             "groups": groups[positions],
-            "known": _known_labels(dataset, groups)[positions],
+            "known": known_labels(found)[positions],
         },
     )
     outside = _selection(found, others)
@@ -85,8 +85,15 @@ def _selection(campaign: Campaign, positions: Ints) -> dict[str, str]:
     }
 
 
-def _known_labels(dataset: Dataset, groups: Ints) -> Ints:
+def known_labels(campaign: Campaign) -> Ints:
+    """What the campaign knew before it asked anything, by position."""
+    imported = imported_labels(campaign.dataset)
+    return np.where(imported == UNASKED, products.inherited_labels(campaign), imported)
+
+
+def imported_labels(dataset: Dataset) -> Ints:
     """Each item's imported label, or else that of a byte-identical twin."""
+    groups = storage.load_array(dataset.groups)
     own, by_group = np.full(dataset.size, UNASKED), np.full(dataset.size, UNASKED)
     classes = {name: at for at, name in enumerate(dataset.classes)}
     labelled = dataset.items.exclude(label="").order_by("position")

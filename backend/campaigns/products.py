@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+import numpy as np
 from django.db import transaction
 
 from backend.campaigns.models import Campaign, Product
 from backend.datasets import storage
+from discovery.arrays import Ints
+from discovery.search.evidence import UNASKED
 
 
 def find(campaign: Campaign, kind: Product.Kind) -> Product | None:
@@ -39,6 +42,15 @@ def record(
     product.earlier_files, product.files = product.files, dict(files or {})
     product.value, product.source = value, source
     product.save()
+
+
+def inherited_labels(campaign: Campaign) -> Ints:
+    """Earlier campaigns' verdicts by position, and UNASKED where there is none."""
+    product = find(campaign, Product.Kind.INHERITED)
+    labels: Ints = (
+        arrays_of(product)["labels"] if product else np.full(campaign.dataset.size, UNASKED)
+    )
+    return labels
 
 
 def changing_files() -> list[str]:

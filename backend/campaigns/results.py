@@ -80,6 +80,8 @@ class Results(Findings):
     flagged: Bools
     # A blind spot's id, or 0.
     blind_spot_ids: Ints
+    # The rows of the random sample, including those that the search came to first.
+    sample_rows: Ints
     # One entry for each of Find's answered questions, in the order asked.
     asked_rows: Ints
     sampled: Bools

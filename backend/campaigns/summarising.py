@@ -43,6 +43,7 @@ def summarise(claim: Claim, *, campaign: int) -> None:
         "error_probability": pool.error_probability,
         "flagged": pool.flagged,
         "blind_spot_ids": explanation.blind_spot_ids,
+        "sample_rows": state.search.answered_sample(state.knowledge),
         "asked_rows": state.knowledge.asked,
         "sampled": np.array([state.queries[at] == "sample" for at in state.answered], bool),
         "coverage_curve": assessment.coverage_curve,

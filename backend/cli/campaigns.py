@@ -1,15 +1,22 @@
 """Finding, simulating and exporting a campaign from the command line."""
 
 import sys
+from argparse import ArgumentParser
 from pathlib import Path
 
+from django.db import transaction
+
 from backend.accounts.access import researcher
-from backend.campaigns import control, launching
+from backend.campaigns import control, jobs, launching
 from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan
 from backend.campaigns.results import Results, results_of
 from backend.cli.waiting import showing_progress
 from backend.datasets.models import Dataset
+from backend.jobs.progress import wait_for
+from backend.loop.comparing import follow_up
+from backend.loop.finished import final_results
+from backend.loop.models import Comparison
 from backend.reports.files import write_files
 from backend.simulation import rehearsal
 from backend.simulation.people import CrowdSettings
@@ -17,6 +24,10 @@ from backend.simulation.truth import read_truth
 from discovery.errors import InputError
 
 BLIND_SPOTS_SHOWN = 5
+
+
+def add_campaign_argument(parser: ArgumentParser) -> None:
+    parser.add_argument("campaign", metavar="CAMPAIGN", help="its id, as `list` shows it")
 
 
 def named_campaign(name: str) -> Campaign:
@@ -32,6 +43,21 @@ def named_campaign(name: str) -> Campaign:
     return found[0]
 
 
+def finished_campaign(name: str) -> Campaign:
+    campaign = named_campaign(name)
+    if campaign.stage == Campaign.Stage.FINISHED:
+        wait_for([campaign.topic], only=jobs.SUMMARISE)
+    final_results(campaign)
+    return campaign
+
+
+def ready_results(campaign: Campaign) -> Results:
+    results = results_of(campaign)
+    if results is None:
+        raise InputError(f"{campaign} has no results yet: its search is still being prepared.")
+    return results
+
+
 def simulate(
     dataset: Dataset,
     plan: Plan,
@@ -39,14 +65,19 @@ def simulate(
     labels: Path,
     boxes: Path | None = None,
     name: str = "",
+    follows: Comparison | None = None,
 ) -> Campaign:
     """Run a whole campaign with a simulated crowd, or leave nothing of it."""
-    classifier = dataset.classifiers.earliest("pk")
+    classifier = follows.classifier if follows else dataset.classifiers.earliest("pk")
     plan = launching.settled(classifier, plan, simulated=True)
     truth = read_truth(dataset, launching.pool_positions(classifier, plan), labels, boxes)
     for notice in [*truth.notices, *launching.cautions(classifier, plan)]:
         print(notice, file=sys.stderr)
-    campaign = rehearsal.launch(classifier, plan, truth, settings, owner=researcher(), name=name)
+    owner = follows.campaign.owner if follows else researcher()
+    with transaction.atomic():
+        campaign = rehearsal.launch(classifier, plan, truth, settings, owner=owner, name=name)
+        if follows:
+            follow_up.inherit(campaign, follows.campaign)
     try:
         with showing_progress([campaign.topic]):
             rehearsal.rehearse(campaign, truth, settings)
@@ -58,9 +89,7 @@ def simulate(
 
 def report(campaign: Campaign, out: Path | None) -> None:
     """Print the main results, and write the files if there is a folder for them."""
-    results = results_of(campaign)
-    if results is None:
-        raise InputError(f"{campaign} has no results yet: its search is still being prepared.")
+    results = ready_results(campaign)
     if out:
         write_files(results, out)
     print(*_headlines(results), sep="\n")

@@ -40,7 +40,7 @@ def add_import_options(parser: ArgumentParser) -> None:
 
 
 def files_from(options: Mapping[str, Any]) -> ImportFiles:
-    paths = {name: _absolute(options[name]) for name in ("source", *FILES) if options.get(name)}
+    paths = {name: absolute(options[name]) for name in ("source", *FILES) if options.get(name)}
     return ImportFiles(**paths, model=model_reference(options.get("model") or ""), uploaded=False)
 
 
@@ -48,9 +48,9 @@ def model_reference(model: str) -> str:
     """A folder or a function's file made absolute, since a worker starts elsewhere."""
     script, _, function = model.rpartition(":")
     if script.endswith(".py"):
-        return f"{_absolute(script)}:{function}"
+        return f"{absolute(script)}:{function}"
     looks_like_path = model.startswith(("/", ".", "~")) or model.count("/") > 1
-    return _absolute(model) if model and (looks_like_path or Path(model).exists()) else model
+    return absolute(model) if model and (looks_like_path or Path(model).exists()) else model
 
 
 def import_dataset(name: str, files: ImportFiles) -> Dataset:
@@ -98,7 +98,7 @@ def named_dataset(name: str) -> Dataset:
     return dataset
 
 
-def _absolute(name: str) -> str:
+def absolute(name: str) -> str:
     path = Path(name).expanduser()
     if not path.exists():
         raise InputError(f"{name} does not exist.")

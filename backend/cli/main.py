@@ -12,6 +12,9 @@ COMMANDS = {
     "import": "Import a dataset with a classifier's predictions.",
     "simulate": "Rehearse a campaign with simulated participants, and export it.",
     "export": "Write a campaign's result files.",
+    "screen": "Score new items against a finished campaign.",
+    "repair-list": "Write the errors and the unlabelled items to retrain on.",
+    "compare": "Judge a new version of the classifier on a campaign's answers.",
     "consensus": "Settle answers that were gathered elsewhere.",
     "backup": "Write all state to one file, even while serving.",
     "restore": "Read a backup into an empty home.",
@@ -50,7 +53,7 @@ def main() -> None:
 
 
 def _overview() -> str:
-    lines = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    lines = "\n".join(f"  {name:<13}{summary}" for name, summary in COMMANDS.items())
     return (
         "Usage: blindspotter COMMAND [OPTIONS]\n\n"
         "Finds a classifier's confident mistakes, and explains them.\n\n"

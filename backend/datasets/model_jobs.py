@@ -1,9 +1,8 @@
 """The jobs that run models over a dataset's items."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from backend.datasets import storage
-from backend.datasets.computed import Computation
 from backend.datasets.contents import images_of, texts_or_images
 from backend.datasets.importing import preparing
 from backend.datasets.models import Classifier, Dataset, Item
@@ -29,27 +28,22 @@ def embed(claim: Claim, *, dataset: int, first: int, count: int) -> None:
             return embed_texts([item.text for item in items], found.embedder)
         return embed_images(images_of(found, items), found.embedder)
 
-    _compute(claim, found, list(found.span(first, count)), preparing.embedding_of(found), vectors)
+    preparing.embedding_of(found).fill(list(found.span(first, count)), vectors)
+    with claim.finishing():
+        preparing.assemble_soon(found)
 
 
 def predict(claim: Claim, *, classifier: int, first: int, count: int) -> None:
     found = Classifier.objects.get(pk=classifier)
-    dataset = found.dataset
+    classify_span(found, first, count)
+    with claim.finishing():
+        preparing.assemble_soon(found.dataset)
+
+
+def classify_span(classifier: Classifier, first: int, count: int) -> None:
+    dataset = classifier.dataset
 
     def probabilities(items: Sequence[Item]) -> Floats:
-        return classify_contents(found, texts_or_images(dataset, items)).probabilities
+        return classify_contents(classifier, texts_or_images(dataset, items)).probabilities
 
-    items = list(dataset.span(first, count))
-    _compute(claim, dataset, items, preparing.classification_by(found), probabilities)
-
-
-def _compute(
-    claim: Claim,
-    dataset: Dataset,
-    items: Sequence[Item],
-    computation: Computation,
-    compute: Callable[[Sequence[Item]], Floats],
-) -> None:
-    computation.fill(items, compute)
-    with claim.finishing():
-        preparing.assemble_soon(dataset)
+    preparing.classification_by(classifier).fill(list(dataset.span(first, count)), probabilities)

@@ -87,7 +87,8 @@ def next_steps(request: HttpRequest, pk: int) -> HttpResponse:
 def repair_list(request: HttpRequest, pk: int) -> HttpResponseBase:
     results, form = results_of(readable(request, pk)), RepairForm(request.GET)
     if results is None or not form.is_valid():
-        messages.error(request, form.errors.get("to_label", ["There are no results yet."])[0])
+        problems = form.errors.get("to_label", ["There are no results yet."])
+        messages.error(request, str(problems[0]))
         return redirect(NEXT, pk)
     wanted = form.cleaned_data["to_label"]
     listed = repairs.repair_list(results, repairs.TO_LABEL if wanted is None else wanted)

@@ -31,9 +31,9 @@ def classification_by(classifier: Classifier) -> Computation:
 
 def start(dataset: Dataset, classifier: Classifier) -> None:
     if not classifier.predicted:
-        _enqueue_chunks(CLASSIFY, dataset, classifier=classifier.pk)
+        enqueue_chunks(CLASSIFY, dataset, dataset.topic, classifier=classifier.pk)
     if not dataset.embeddings:
-        _enqueue_chunks(EMBED, dataset, dataset=dataset.pk)
+        enqueue_chunks(EMBED, dataset, dataset.topic, dataset=dataset.pk)
     assemble_soon(dataset)
 
 
@@ -52,8 +52,7 @@ def assemble(claim: Claim, *, dataset: int) -> None:
         found.embeddings = storage.save_blocks(f"{found.folder}/embeddings", blocks, found.size)
     unscored = list(found.classifiers.filter(predicted=""))
     for classifier in unscored:
-        outputs = np.concatenate(list(_blocks(found, classification_by(classifier))))
-        probabilities = classifier.in_class_order(outputs)
+        probabilities = computed_probabilities(classifier)
         predicted, confidence = probabilities.argmax(axis=1), probabilities.max(axis=1)
         store_predictions(classifier, predicted, confidence, probabilities)
     with claim.finishing():
@@ -62,6 +61,12 @@ def assemble(claim: Claim, *, dataset: int) -> None:
         found.state = Dataset.State.READY
         found.save(update_fields=["embeddings", "state"])
         storage.remove_folder(f"{found.folder}/uploads")
+
+
+def computed_probabilities(classifier: Classifier) -> Floats:
+    """For every item, once all the chunks are in."""
+    blocks = _blocks(classifier.dataset, classification_by(classifier))
+    return classifier.in_class_order(np.concatenate(list(blocks)))
 
 
 def store_predictions(
@@ -74,10 +79,10 @@ def store_predictions(
         classifier.probabilities = storage.save_array(f"{folder}/probabilities", probabilities)
 
 
-def _enqueue_chunks(kind: JobKind, of: Dataset, **arguments: int) -> None:
+def enqueue_chunks(kind: JobKind, of: Dataset, topic: str, **arguments: int) -> None:
     for first in range(0, of.size, CHUNK[of.kind]):
         count = min(CHUNK[of.kind], of.size - first)
-        kind.enqueue(of.topic, size=count, first=first, count=count, **arguments)
+        kind.enqueue(topic, size=count, first=first, count=count, **arguments)
 
 
 def _blocks(dataset: Dataset, computation: Computation) -> Iterator[Floats]:

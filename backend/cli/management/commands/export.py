@@ -10,7 +10,7 @@ from backend.jobs.progress import wait_for
 
 class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("campaign", metavar="CAMPAIGN", help="its id, as `list` shows it")
+        campaigns.add_campaign_argument(parser)
         parser.add_argument("--out", type=Path, required=True, metavar="DIR")
 
     def handle(self, *, campaign: str, out: Path, **_: Any) -> None:

@@ -1,0 +1,261 @@
+"""What follows an audit: the repair list, comparisons with new versions, and screenings."""
+
+from datetime import datetime
+from typing import Any, Literal, Self, TypeVar
+
+import numpy as np
+from django.db.models import QuerySet
+from django.http import StreamingHttpResponse
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter
+from pydantic import Field
+from rest_framework import serializers
+from rest_framework.exceptions import NotFound, PermissionDenied
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from backend.api import rows
+from backend.api.base import Endpoint
+from backend.api.campaigns import CampaignDetail, CampaignEndpoint
+from backend.api.datasets import file_field, form_of
+from backend.api.jobs import Job, jobs_of
+from backend.api.paging import Page, PageQuery, paged
+from backend.api.parsing import Input, Output, body_of, described, query_of
+from backend.api.problems import Conflict
+from backend.campaigns.models import Campaign
+from backend.loop import models, repairs
+from backend.loop import screening as screenings
+from backend.loop.comparing import follow_up, outcome
+from backend.loop.comparing import request as comparing
+from backend.loop.comparing.outcome import Compared
+from backend.reports.files import CSV, attachment
+
+_Found = TypeVar("_Found", bound=models.Sequel)
+NOT_DONE = "It is not done yet. Its `jobs` say how it stands."
+
+
+class Repair(Output):
+    rank: int
+    id: str
+    status: Literal["confirmed", "unlabelled"]
+    prediction: str
+    confidence: float
+    label: str | None
+    error_probability: float
+    blind_spot: int | None
+
+
+class RepairSize(Input):
+    to_label: int = Field(repairs.TO_LABEL, ge=0, le=repairs.MOST_TO_LABEL)
+    """How many unlabelled items follow the confirmed errors."""
+
+
+class RepairQuery(PageQuery, RepairSize):
+    pass
+
+
+class _Sequel(Output):
+    id: int
+    created_at: datetime
+    jobs: list[Job]
+    """Those that wait, run or have failed. `outcome` is null until none is left."""
+
+    @classmethod
+    def with_progress(cls, found: models.Sequel, **extra: Any) -> Self:
+        jobs = jobs_of(found.topic) if found.value is None else []
+        return cls(id=found.pk, created_at=found.created_at, jobs=jobs, **extra)
+
+
+class Screening(_Sequel):
+    dataset: int
+    outcome: screenings.Screened | None
+
+    @classmethod
+    def of(cls, found: models.Screening) -> Self:
+        screened = screenings.outcome_of(found)
+        return cls.with_progress(found, dataset=found.dataset_id, outcome=screened)
+
+
+class Comparison(_Sequel):
+    outcome: Compared | None
+
+    @classmethod
+    def of(cls, found: models.Comparison) -> Self:
+        return cls.with_progress(found, outcome=outcome.outcome_of(found))
+
+
+class NewItems(Input):
+    dataset: int
+    """One of yours that is `ready`, with the audited classifier's predictions."""
+
+
+class NewVersion(serializers.Serializer[Any]):
+    predictions = file_field("A table of its predictions for the audited dataset.")
+    model = file_field("A ZIP of a folder with config.json and safetensors weights.")
+    hub_model = serializers.CharField(default="", help_text="A Hugging Face name.")
+    retrained_on = file_field("A table with the ids of its training items, to be left out.")
+
+
+class Repairs(Endpoint):
+    @described("repairs_list", rows.ResultPage[Repair], query=RepairQuery)
+    def get(self, request: Request, id: int) -> Response:
+        """The confirmed errors outside the random sample, then the items most worth labelling."""
+        query, results = query_of(request, RepairQuery), self.results(id)
+        listed = repairs.repair_list(results, query.to_label)
+        return paged(
+            request,
+            query,
+            rows.ResultPage[Repair],
+            len(listed),
+            lambda part: repairs.repair_rows(results, listed, np.arange(len(listed))[part]),
+            simulated=results.campaign.crowd.simulated,
+            provisional=results.figures.provisional,
+        )
+
+
+class RepairsFile(Endpoint):
+    @described("repairs_file", OpenApiTypes.STR, media=["text/csv"], query=RepairSize)
+    def get(self, request: Request, id: int) -> StreamingHttpResponse:
+        """The same, as `blindspotter repair-list` writes it."""
+        query, results = query_of(request, RepairSize), self.results(id)
+        listed = repairs.repair_list(results, query.to_label)
+        return attachment("repairs.csv", CSV, repairs.repairs_file(results, listed))
+
+
+class _OwnersEndpoint(CampaignEndpoint):
+    def campaign(self, id: int) -> Campaign:
+        """Sharing a campaign shares neither other datasets nor other versions."""
+        campaign = super().campaign(id)
+        if not campaign.is_run_by(self.user):
+            raise PermissionDenied("Only its owner may see what follows this campaign.")
+        return campaign
+
+    def screening(self, id: int, screened: int) -> models.Screening:
+        return _one(self.campaign(id).screenings.all(), screened)
+
+    def comparison(self, id: int, comparison: int) -> models.Comparison:
+        return _one(self.campaign(id).comparisons.all(), comparison)
+
+    def screened(self, id: int, screened: int) -> tuple[models.Screening, screenings.Screened]:
+        found = self.screening(id, screened)
+        if (done := screenings.outcome_of(found)) is None:
+            raise Conflict(NOT_DONE)
+        return found, done
+
+
+class Screenings(_OwnersEndpoint):
+    @described("screenings_list", Page[Screening], query=PageQuery)
+    def get(self, request: Request, id: int) -> Response:
+        """Newest first."""
+        query, found = query_of(request, PageQuery), self.campaign(id).screenings.order_by("-pk")
+        shape = Page[Screening]
+        return paged(request, query, shape, found.count(), lambda at: map(Screening.of, found[at]))
+
+    @described("screenings_start", Screening, status=202, body=NewItems)
+    def post(self, request: Request, id: int) -> Response:
+        """Score a dataset's items against this finished campaign. Poll until it has an outcome."""
+        campaign, dataset = self.campaign(id), self.dataset(body_of(request, NewItems).dataset)
+        return _reply(Screening.of(screenings.start(campaign, dataset)), 202)
+
+
+class OneScreening(_OwnersEndpoint):
+    @described("screenings_read", Screening)
+    def get(self, request: Request, id: int, screened: int) -> Response:
+        """How many items are flagged, and whether they are unlike the audited ones."""
+        return _reply(Screening.of(self.screening(id, screened)))
+
+    @described("screenings_delete", None, status=204)
+    def delete(self, request: Request, id: int, screened: int) -> Response:
+        """The dataset stays."""
+        screenings.delete(self.screening(id, screened))
+        return Response(status=204)
+
+
+class ScreenedItems(_OwnersEndpoint):
+    @described("screenings_items", rows.ResultPage[rows.Item], query=PageQuery)
+    def get(self, request: Request, id: int, screened: int) -> Response:
+        """The confident predictions, each with its error probability and blind spot."""
+        query, (found, done) = query_of(request, PageQuery), self.screened(id, screened)
+        return paged(
+            request,
+            query,
+            rows.ResultPage[rows.Item],
+            done.items,
+            lambda part: screenings.item_rows(found, np.arange(done.items)[part]),
+            simulated=done.simulated,
+            provisional=False,
+        )
+
+
+class ScreenedFile(_OwnersEndpoint):
+    @described("screenings_file", OpenApiTypes.STR, media=["text/csv"])
+    def get(self, request: Request, id: int, screened: int) -> StreamingHttpResponse:
+        """The same, as `blindspotter screen` writes it."""
+        return attachment("items.csv", CSV, screenings.items_file(self.screened(id, screened)[0]))
+
+
+class Comparisons(_OwnersEndpoint):
+    parser_classes = [MultiPartParser]
+
+    @described("comparisons_list", Page[Comparison], query=PageQuery)
+    def get(self, request: Request, id: int) -> Response:
+        """Newest first."""
+        query, found = query_of(request, PageQuery), self.campaign(id).comparisons.order_by("-pk")
+        shape = Page[Comparison]
+        return paged(request, query, shape, found.count(), lambda at: map(Comparison.of, found[at]))
+
+    @described("comparisons_start", Comparison, status=202, body=NewVersion)
+    def post(self, request: Request, id: int) -> Response:
+        """Judge a new version on this finished campaign's answers. Poll until it has an outcome."""
+        campaign, given = self.campaign(id), form_of(request, NewVersion)
+        started = comparing.start_from_uploads(campaign, given, given["hub_model"])
+        return _reply(Comparison.of(started), 202)
+
+
+class OneComparison(_OwnersEndpoint):
+    @described("comparisons_read", Comparison)
+    def get(self, request: Request, id: int, comparison: int) -> Response:
+        """Whether the new version is better, and what became of each blind spot."""
+        return _reply(Comparison.of(self.comparison(id, comparison)))
+
+    @described("comparisons_delete", None, status=204)
+    def delete(self, request: Request, id: int, comparison: int) -> Response:
+        """A follow-up campaign stays."""
+        comparing.delete(self.comparison(id, comparison))
+        return Response(status=204)
+
+
+class ComparisonFile(_OwnersEndpoint):
+    @described(
+        "comparisons_file",
+        OpenApiTypes.ANY,
+        media=["text/csv", "application/json"],
+        path=[OpenApiParameter("file", str, OpenApiParameter.PATH, enum=list(outcome.FILES))],
+    )
+    def get(self, request: Request, id: int, comparison: int, file: str) -> StreamingHttpResponse:
+        """A file, as `blindspotter compare` writes it."""
+        found = self.comparison(id, comparison)
+        if file not in outcome.FILES:
+            raise NotFound(f"There is no such file. Choose from {', '.join(outcome.FILES)}.")
+        if (compared := outcome.outcome_of(found)) is None:
+            raise Conflict(NOT_DONE)
+        content_type, chunks = outcome.FILES[file]
+        return attachment(file, content_type, chunks(found, compared))
+
+
+class FollowUp(_OwnersEndpoint):
+    @described("comparisons_follow_up", CampaignDetail, status=201)
+    def post(self, request: Request, id: int, comparison: int) -> Response:
+        """Launch a campaign on the new version that reuses every label. Asking twice gives one."""
+        return self.detail(follow_up.launch(self.comparison(id, comparison)), 201)
+
+
+def _one(among: QuerySet[_Found], pk: int) -> _Found:
+    if found := among.filter(pk=pk).first():
+        return found
+    raise NotFound(f"This campaign has no {among.model._meta.verbose_name} {pk}.")
+
+
+def _reply(output: Output, status: int = 200) -> Response:
+    return Response(output.model_dump(mode="json"), status)

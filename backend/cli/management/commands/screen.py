@@ -1,0 +1,81 @@
+import sys
+import uuid
+from argparse import ArgumentParser
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+
+from backend.campaigns.models import Campaign
+from backend.cli import campaigns, importing
+from backend.cli.base import ProductCommand
+from backend.cli.waiting import showing_progress
+from backend.datasets.importing.request import ImportFiles
+from backend.datasets.models import Dataset
+from backend.datasets.readers.sources import ItemTable, open_source
+from backend.datasets.removal import discard
+from backend.jobs.progress import wait_for
+from backend.loop import screening
+from backend.reports.files import make_folder, write_file
+from discovery.errors import InputError
+
+
+class Command(ProductCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        campaigns.add_campaign_argument(parser)
+        importing.add_import_options(parser)
+        parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="a CSV file")
+        parser.add_argument("--name", help="keep the new items, as a dataset of this name")
+
+    def handle(self, *, campaign: str, out: Path, name: str | None, **options: Any) -> None:
+        found = campaigns.finished_campaign(campaign)
+        files = _with_a_classifier(importing.files_from(options), found)
+        if not files.embeddings:
+            texts = found.dataset.kind == Dataset.Kind.TEXTS
+            embedder = settings.TEXT_EMBEDDER if texts else settings.IMAGE_EMBEDDER
+            screening.check_embedder(found, embedder)
+        if out.is_dir():
+            raise InputError(f"{out} is a folder. Give --out a file, such as {out / 'items.csv'}.")
+        make_folder(out.parent)
+
+        dataset = importing.import_dataset(name or f"screening-{uuid.uuid4().hex[:8]}", files)
+        try:
+            started = screening.start(found, dataset)
+            with showing_progress([started.topic]):
+                wait_for([started.topic])
+            started.refresh_from_db()
+            write_file(out, screening.items_file(started))
+        except BaseException:
+            name = None
+            raise
+        finally:
+            if not name:
+                for each in dataset.screenings.all():
+                    screening.delete(each)
+                discard(dataset)
+
+        outcome = screening.outcome_of(started)
+        assert outcome
+        print(
+            f"Against campaign {found.pk}{', simulated' * outcome.simulated}: {outcome.flagged:,} "
+            f"of {outcome.items:,} confident predictions are flagged as errors."
+        )
+        for spot in outcome.blind_spots[: campaigns.BLIND_SPOTS_SHOWN]:
+            print(f"  {spot.blind_spot}. {spot.title} ({spot.items:,})")
+        print(f"The items are in {out}.")
+        for warning in outcome.warnings:
+            print(warning, file=sys.stderr)
+
+
+def _with_a_classifier(files: ImportFiles, campaign: Campaign) -> ImportFiles:
+    """Items that come with no predictions are given to the audited model, if it can be run."""
+    if files.predictions or files.model or not campaign.classifier.runnable:
+        return files
+    source = open_source(Path(files.source))
+    if isinstance(source, ItemTable) and source.has_predictions:
+        return files
+    # Only running a model pays for loading torch.
+    from backend.datasets.model_jobs import model_of
+
+    return replace(files, model=model_of(campaign.classifier))

@@ -1,0 +1,1 @@
+"""Judges a new version of the classifier on a campaign's answers."""

@@ -1,0 +1,62 @@
+"""A campaign on the new version that starts from every label already paid for."""
+
+from dataclasses import replace
+
+import numpy as np
+from django.db import transaction
+
+from backend.campaigns import launching, products
+from backend.campaigns.models import Campaign, Product
+from backend.campaigns.plan import Plan
+from backend.campaigns.preparing import imported_labels
+from backend.campaigns.state import State
+from backend.datasets import storage
+from backend.loop.models import Comparison
+from discovery.errors import InputError
+from discovery.search.evidence import NONE_OF_THESE, UNASKED
+
+
+@transaction.atomic
+def launch(comparison: Comparison) -> Campaign:
+    """Nobody is recruited or paid until the researcher says so."""
+    earlier = comparison.campaign
+    if earlier.crowd.simulated:
+        raise InputError(
+            f"{earlier} is simulated, and its verdicts cannot become a live campaign's labels. "
+            "To simulate the follow-up, run `blindspotter compare` with --follow-up and --truth."
+        )
+    if comparison.value is None:
+        raise InputError("The comparison is not done yet.")
+    # The lock makes a second click wait, and then find the first one's campaign.
+    Comparison.objects.select_for_update().get(pk=comparison.pk)
+    if launched := comparison.classifier.campaigns.first():
+        return launched
+    campaign = launching.launch(
+        comparison.classifier, plan_of(comparison), owner=earlier.owner, name=name_of(comparison)
+    )
+    inherit(campaign, earlier)
+    return campaign
+
+
+def plan_of(comparison: Comparison) -> Plan:
+    """The same settings, with a seed that draws a fresh sample."""
+    plan = comparison.campaign.plan
+    return replace(plan, search=replace(plan.search, seed=plan.search.seed + 1))
+
+
+def name_of(comparison: Comparison) -> str:
+    return f"Follow-up on {comparison.classifier.name}"[:200]
+
+
+def inherit(campaign: Campaign, earlier: Campaign) -> None:
+    """Call it in the transaction that launches `campaign`, before any job can prepare that."""
+    assert campaign.crowd.simulated or not earlier.crowd.simulated
+    state, groups = State(earlier), storage.load_array(earlier.dataset.groups)
+    # A verdict that still awaited a second person is asked again rather than taken for a fact.
+    doubtful = [position for position, verdict in state.verdicts.items() if not verdict.settled]
+    sure = (state.knowledge.labels >= NONE_OF_THESE) & ~np.isin(state.pool.groups, groups[doubtful])
+    labels = np.array(products.inherited_labels(earlier))
+    labels[groups[state.positions[sure]]] = state.knowledge.labels[sure]
+    labels = np.where(imported_labels(earlier.dataset) == UNASKED, labels[groups], UNASKED)
+    files = products.save_arrays(campaign, {"labels": labels})
+    products.record(campaign, Product.Kind.INHERITED, files)

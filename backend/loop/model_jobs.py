@@ -1,0 +1,50 @@
+"""The parts of screening and comparing that run models."""
+
+import numpy as np
+
+from backend.campaigns.find.model_jobs import AT_ONCE, MOST_SCORED, opinions_on
+from backend.campaigns.models import Campaign
+from backend.datasets.contents import items_at, texts_or_images
+from backend.datasets.model_jobs import classify_contents, classify_span
+from backend.datasets.models import Classifier, Dataset
+from backend.datasets.readers.classes import ClassList
+from backend.jobs.running import Claim
+from backend.loop.comparing.request import JUDGE
+from backend.loop.models import Comparison
+from discovery.arrays import Floats, Ints
+from discovery.perception.opinions import opinion_from_vectors
+
+
+def second_opinions(
+    claim: Claim,
+    campaign: Campaign,
+    dataset: Dataset,
+    positions: Ints,
+    embeddings: Floats,
+    chances: Floats,
+) -> Floats:
+    """On new items. As in Find, a slow model takes the likeliest errors, and leaves NaN."""
+    audited, model = campaign.dataset, str(campaign.plan.second_opinion)
+    if model == audited.embedder:
+        return opinion_from_vectors(embeddings, audited.classes, model, audited.descriptions)
+    opinions = np.full((len(positions), len(audited.classes)), np.nan, np.float32)
+    likeliest = np.argsort(-chances, kind="stable")[:MOST_SCORED]
+    for start in range(0, len(likeliest), AT_ONCE):
+        claim.report(start, len(likeliest))
+        rows = likeliest[start : start + AT_ONCE]
+        opinions[rows] = opinions_on(campaign, dataset, items_at(dataset, positions[rows]))
+    return opinions
+
+
+def classes_of(classifier: Classifier) -> ClassList:
+    """The model's own, from trying it on one item."""
+    dataset = classifier.dataset
+    scores = classify_contents(classifier, texts_or_images(dataset, items_at(dataset, [0])))
+    return ClassList.of_model(f"the model {classifier.name}", scores.classes)
+
+
+def predict(claim: Claim, *, comparison: int, first: int, count: int) -> None:
+    if found := Comparison.objects.filter(pk=comparison).first():
+        classify_span(found.classifier, first, count)
+        with claim.finishing():
+            JUDGE.enqueue(found.topic, comparison=comparison)

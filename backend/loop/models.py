@@ -1,0 +1,57 @@
+"""Screenings of new items and comparisons with new versions, each against a finished campaign."""
+
+import uuid
+
+from django.db import models
+
+from backend.campaigns.models import Campaign
+from backend.datasets import storage
+from backend.datasets.models import Classifier, Dataset
+
+
+class Sequel(models.Model):
+    """Something that jobs work out from a campaign. It stays as it was when the campaign grows."""
+
+    token = models.UUIDField(default=uuid.uuid4, editable=False)
+    # Named arrays in storage.
+    files = models.JSONField(default=dict)
+    # Null until the jobs are done.
+    value = models.JSONField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def topic(self) -> str:
+        return f"{self._meta.model_name}:{self.pk}"
+
+    def array(self, name: str) -> storage.AnyArray:
+        return storage.load_array(self.files[name])
+
+
+class Screening(Sequel):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="screenings")
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="screenings")
+
+    def __str__(self) -> str:
+        return self.dataset.name
+
+    @property
+    def folder(self) -> str:
+        return f"{self.dataset.folder}/screenings/{self.token.hex}"
+
+
+class Comparison(Sequel):
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="comparisons")
+    # The new version, which is one more classifier of the campaign's dataset.
+    classifier = models.OneToOneField(Classifier, models.CASCADE, related_name="comparison")
+    # What reading the files gave cause to say.
+    notices = models.JSONField(default=list)
+
+    def __str__(self) -> str:
+        return self.classifier.name
+
+    @property
+    def folder(self) -> str:
+        return f"{self.campaign.folder}/comparisons/{self.token.hex}"

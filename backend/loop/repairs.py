@@ -1,0 +1,60 @@
+"""The repair list: the items to retrain on, with their labels or in need of one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from backend.campaigns import products
+from backend.campaigns.models import Product
+from backend.campaigns.results import Results
+from backend.reports.spreadsheet import csv_chunks
+from backend.reports.tables import Row, item_rows
+from discovery.arrays import Ints
+from discovery.errors import InputError
+from discovery.loop.repair import worth_labelling
+from discovery.search.evidence import UNASKED
+
+TO_LABEL = 300
+MOST_TO_LABEL = 100_000
+COLUMNS = (
+    *("rank", "id", "status", "prediction", "confidence", "label"),
+    *("error_probability", "blind_spot", "simulated"),
+)
+
+
+def repair_list(results: Results, to_label: int = TO_LABEL) -> Ints:
+    """Pool rows: the confirmed errors by blind spot, and then the unlabelled items, best first.
+
+    The random sample is kept back. Once trained on, it could not tell whether retraining helped.
+    """
+    if not 0 <= to_label <= MOST_TO_LABEL:
+        raise InputError(f"The number of items to label must be between 0 and {MOST_TO_LABEL:,}.")
+    pool = products.find(results.campaign, Product.Kind.POOL)
+    assert pool
+    groups = products.arrays_of(pool, "groups")["groups"]
+    rows = np.sort(np.unique(groups, return_index=True)[1])
+    rows = rows[~np.isin(groups[rows], groups[results.sample_rows])]
+    ids = results.blind_spot_ids
+
+    # "None of these" is no class to train towards.
+    confirmed = rows[results.errors[rows] & (results.labels[rows] >= 0)]
+    confirmed = confirmed[np.lexsort((ids[confirmed], ids[confirmed] == 0))]
+    unlabelled = rows[results.labels[rows] == UNASKED]
+    # Items outside every blind spot are grouped by their prediction.
+    lessons = np.where(ids > 0, -ids, results.predicted)[unlabelled]
+    best = worth_labelling(results.error_probability[unlabelled], lessons, to_label)
+    return np.concatenate([confirmed, unlabelled[best]])
+
+
+def repair_rows(results: Results, listed: Ints, places: Ints | None = None) -> Iterator[Row]:
+    """The list's entries at those places, counted from 0; by default all."""
+    places = np.arange(len(listed)) if places is None else places
+    simulated = results.campaign.crowd.simulated
+    for place, item in zip(places.tolist(), item_rows(results, listed[places]), strict=True):
+        status = "unlabelled" if item["label"] is None else "confirmed"
+        row = {**item, "rank": place + 1, "status": status, "simulated": simulated}
+        yield {column: row[column] for column in COLUMNS}
+
+
+def repairs_file(results: Results, listed: Ints) -> Iterator[bytes]:
+    return csv_chunks(COLUMNS, repair_rows(results, listed))

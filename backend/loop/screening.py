@@ -1,0 +1,127 @@
+"""Asking for a dataset to be screened against a campaign, and reading the outcome."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from django.db import transaction
+from pydantic import TypeAdapter
+
+from backend.campaigns.models import Campaign
+from backend.campaigns.results import SPECIAL_LABELS
+from backend.datasets import storage
+from backend.datasets.computed import LOOKUP
+from backend.datasets.contents import class_lists_of, keys_at
+from backend.datasets.models import Dataset
+from backend.datasets.readers.classes import ClassList, reconcile_classes
+from backend.jobs.models import Queue
+from backend.jobs.progress import cancel
+from backend.jobs.queueing import JobKind
+from backend.loop.finished import final_results
+from backend.loop.models import Screening
+from backend.reports.spreadsheet import csv_chunks
+from backend.reports.tables import ITEM_COLUMNS, Row
+from discovery.arrays import Ints
+from discovery.errors import InputError
+from discovery.search.evidence import NONE_OF_THESE
+
+SCORE = JobKind("backend.loop.scoring.score", "Screening the items", Queue.MODEL)
+
+
+@dataclass(frozen=True)
+class Resemblance:
+    blind_spot: int
+    title: str
+    items: int
+
+
+@dataclass(frozen=True)
+class Screened:
+    simulated: bool
+    # The dataset's items that are above the campaign's threshold and in its critical classes.
+    items: int
+    flagged: int
+    expected_errors: float
+    blind_spots: tuple[Resemblance, ...]
+    # The share that lies far from all audited items; None if there are too few to tell.
+    far_share: float | None
+    unlike: bool
+    warnings: tuple[str, ...]
+
+
+SCREENED = TypeAdapter(Screened)
+
+
+@transaction.atomic
+def start(campaign: Campaign, dataset: Dataset) -> Screening:
+    final_results(campaign)
+    audited = campaign.dataset
+    if dataset.state != Dataset.State.READY:
+        raise InputError(f"The dataset {dataset.name} is still being imported.")
+    if dataset.kind != audited.kind and Dataset.Kind.IDS not in (dataset.kind, audited.kind):
+        raise InputError(
+            f"{campaign} audited {audited.kind}, and the new items are {dataset.kind}."
+        )
+    check_embedder(campaign, dataset.embedder)
+    in_audited_classes(campaign, dataset)
+    screening = Screening.objects.create(campaign=campaign, dataset=dataset)
+    SCORE.enqueue(screening.topic, screening=screening.pk)
+    return screening
+
+
+def check_embedder(campaign: Campaign, embedder: str) -> None:
+    """An empty `embedder` stands for supplied embeddings, which only their look can vouch for."""
+    audited = campaign.dataset
+    if embedder and not audited.embedder:
+        raise InputError(
+            f"{audited.name} came with its own embeddings, so the new items need theirs too, from "
+            "the same model."
+        )
+    if embedder and embedder != audited.embedder:
+        raise InputError(
+            f"{audited.name} was embedded by {audited.embedder}, and the new items by {embedder}."
+        )
+
+
+def in_audited_classes(campaign: Campaign, dataset: Dataset) -> Ints:
+    """Where each of the dataset's classes stands among the campaign's, or NONE_OF_THESE."""
+    theirs = ClassList("the new items' data", tuple(dataset.classes))
+    positions = reconcile_classes(*class_lists_of(campaign.dataset), theirs).positions(theirs)
+    return np.where(positions < len(campaign.dataset.classes), positions, NONE_OF_THESE)
+
+
+def outcome_of(screening: Screening) -> Screened | None:
+    """None until its job is done."""
+    return None if screening.value is None else SCREENED.validate_python(screening.value)
+
+
+def item_rows(screening: Screening, rows: Ints | None = None) -> Iterator[Row]:
+    """The screened items in those rows, by default all, as a campaign's items.csv has them."""
+    arrays = {name: screening.array(name) for name in screening.files}
+    classes = screening.campaign.dataset.classes
+    labels = {**dict(enumerate(classes)), NONE_OF_THESE: SPECIAL_LABELS[NONE_OF_THESE]}
+    rows = np.arange(len(arrays["positions"])) if rows is None else rows
+    for start in range(0, len(rows), LOOKUP):
+        batch = {name: each[rows[start : start + LOOKUP]].tolist() for name, each in arrays.items()}
+        for at, key in enumerate(keys_at(screening.dataset, batch["positions"])):
+            yield {
+                "id": key,
+                "prediction": classes[batch["predicted"][at]],
+                "confidence": round(batch["confidence"][at], 8),
+                "label": labels.get(batch["labels"][at]),
+                "error_probability": round(batch["error_probability"][at], 4),
+                "flagged": batch["flagged"][at],
+                "blind_spot": batch["blind_spot_ids"][at] or None,
+            }
+
+
+def items_file(screening: Screening) -> Iterator[bytes]:
+    return csv_chunks(ITEM_COLUMNS, item_rows(screening))
+
+
+def delete(screening: Screening) -> None:
+    """The dataset stays."""
+    with transaction.atomic():
+        cancel(screening.topic)
+        Screening.objects.filter(pk=screening.pk).delete()
+    storage.remove_folder(screening.folder)
