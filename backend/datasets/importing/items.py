@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import connection, transaction
 
 from backend.datasets import storage
 from backend.datasets.computed import digest_of
@@ -23,6 +24,10 @@ from discovery.scenes import SceneGraph
 
 # Rows to a transaction: on SQLite, participants' answers wait for each one.
 BATCH = 2000
+COLUMNS = (
+    *("dataset_id", "position", "key", "digest", "text"),
+    *("width", "height", "orientation", "label", "boxes"),
+)
 PICTURES_AT_ONCE = 64
 
 
@@ -83,24 +88,22 @@ def store_items(
     dataset.groups = storage.save_array(f"{dataset.folder}/groups", np.array(groups))
     names = [*dataset.classes, ""]
 
-    def item(position: int) -> Item:
+    def row(position: int) -> tuple[Any, ...]:
         content, graph = contents[position], graphs[position] if graphs else None
-        item = Item(
-            dataset_id=dataset.pk,
-            position=position,
-            key=content.key,
-            digest=content.digest,
-            text=content.text,
-            label=names[labels[position]],
+        boxes = GRAPH.dump_python(graph, mode="json") if graph else None
+        return (
+            *(dataset.pk, position, content.key, content.digest, content.text),
+            *(content.shape or pictures.Shape(0, 0)),
+            names[labels[position]],
+            boxes and Item._meta.get_field("boxes").get_db_prep_save(boxes, connection),
         )
-        if graph:
-            item.boxes = GRAPH.dump_python(graph, mode="json")
-        if shape := content.shape:
-            item.width, item.height, item.orientation = shape.width, shape.height, shape.orientation
-        return item
 
+    # With bulk_create, preparing each value took three quarters of a table's import.
+    columns = ", ".join(map(connection.ops.quote_name, COLUMNS))
+    places = ", ".join(["%s"] * len(COLUMNS))
+    insert = f"INSERT INTO {Item._meta.db_table} ({columns}) VALUES ({places})"
     for start in range(0, len(contents), BATCH):
-        batch = [item(at) for at in range(start, min(start + BATCH, len(contents)))]
-        with transaction.atomic():
+        batch = [row(at) for at in range(start, min(start + BATCH, len(contents)))]
+        with transaction.atomic(), connection.cursor() as cursor:
             claim.report(start, len(contents))
-            Item.objects.bulk_create(batch)
+            cursor.executemany(insert, batch)
