@@ -16,12 +16,18 @@ from discovery.characterize.concepts import Concept, boxes_by_concept
 from discovery.characterize.findings import Cause, Sign, findings
 from discovery.characterize.masks import Holder
 from discovery.characterize.names import BUILT_IN, Vocabulary
-from discovery.characterize.trials import FEWEST_TRIALS, Experiment, PredictMasked, experiment
+from discovery.characterize.trials import (
+    FEWEST_TRIALS,
+    MOST_TRIALS,
+    Experiment,
+    PredictMasked,
+    experiment,
+)
 from discovery.scenes import Box, SceneGraph
 
 SAMPLE_SIZE = 300
-# Flagged items searched for the concepts, over and above the uniform sample.
-MOST_SUSPECTS = 400
+# Flagged items searched for the concepts in each of two rounds, besides the uniform sample.
+SUSPECTS = 250
 # Flagged items at least this likely to be errors are searched first.
 SURE = 0.8
 MOST_CAUSES = 12
@@ -58,7 +64,7 @@ def measure(
     vocabulary: Vocabulary = BUILT_IN,
     seed: int = 0,
 ) -> Measurements:
-    """Finds objects in up to 700 items, and classifies up to 1,440 masked ones in two calls."""
+    """Calls each function at most twice: for 800 items, and for 1,440 masked ones, at most."""
     proposers = _proposers(cases, vocabulary)
     if not proposers:
         return Measurements()
@@ -68,34 +74,45 @@ def measure(
     held_out = order[pool.flagged[order] & ~np.isin(order, [case.item for case in cases])]
     # Masking the bed in a real bedroom would prove nothing.
     held_out = held_out[np.argsort(pool.error_probability[held_out] < SURE, kind="stable")]
-    items = sorted({*sample, *held_out[: MOST_SUSPECTS if predict_masked else 0].tolist()})
     # A name that the detector lacks is dear to look for, so one person's word is not enough.
     repeated = [cause for cause, count in proposers.items() if count > 1][:MOST_CAUSES]
     nouns = sorted({noun for cause in repeated for noun in cause.concept.nouns})
-    graphs = dict(zip(items, find_objects(items, nouns), strict=True))
+    graphs: dict[int, SceneGraph] = {}
+    seen: dict[int, dict[Concept, tuple[Box, ...]]] = {}
+
+    def search(items: Sequence[int]) -> dict[Cause, tuple[Holder, ...]]:
+        if new := sorted(set(items) - set(graphs)):
+            graphs.update(zip(new, find_objects(new, nouns), strict=True))
+            seen.update({item: boxes_by_concept(graphs[item], vocabulary) for item in new})
+        suspects = held_out[np.isin(held_out, list(seen))].tolist()
+        return _testable(proposers, seen, suspects, sample, pool)
+
+    holders = search(sample + held_out[: SUSPECTS if predict_masked else 0].tolist())
     sightings = tuple(Sighting(item, graphs[item]) for item in sample)
     if not predict_masked:
         return Measurements(sightings)
-    seen = {item: boxes_by_concept(graph, vocabulary) for item, graph in graphs.items()}
-    suspects = held_out[np.isin(held_out, items)].tolist()
-    holders = _testable(proposers, seen, suspects, sample, pool)
+    # A rarer concept needs more of its class's errors searched before its test has any power.
+    short = dict.fromkeys(
+        cause.class_name for cause in holders if len(holders[cause]) < MOST_TRIALS
+    )
+    unseen = held_out[~np.isin(held_out, list(seen))]
+    further = (unseen[pool.predicted[unseen] == pool.classes.index(name)] for name in short)
+    holders = search([item for items in further for item in items[:SUSPECTS].tolist()][:SUSPECTS])
     return Measurements(sightings, experiment(holders, pool.predicted, predict_masked, rng))
 
 
 def _proposers(cases: Sequence[Case], vocabulary: Vocabulary) -> dict[Cause, int]:
     """How many errors point to each spurious cause: most first, and bare objects before variants.
 
-    A concept that is in the errors but never highlighted is listed with none.
+    A bare object that is in the errors but never highlighted is listed with none.
     """
     counts: Counter[Cause] = Counter()
     for finding in findings(cases, vocabulary):
         if finding.cause.sign is Sign.SPURIOUS:
             counts[finding.cause] += not finding.unlit
 
-    def priority(cause: Cause) -> tuple[bool, int]:
-        return bool(cause.concept.plainer(vocabulary)), -counts[cause]
-
-    return {cause: counts[cause] for cause in sorted(counts, key=priority)}
+    bare = {cause: n for cause, n in counts.most_common() if not cause.concept.plainer(vocabulary)}
+    return bare | {cause: count for cause, count in counts.most_common() if count > 1}
 
 
 def _testable(
