@@ -51,8 +51,9 @@ class Plan:
     within_classes: bool = True
     representation: str = "embedding"
     saliency: str = defaults.SALIENCY
-    # Things to look for in pictures, besides the built-in vocabulary.
+    # Things to look for in pictures and words to describe them, besides the built-in vocabulary.
     extra_names: tuple[str, ...] = ()
+    extra_attributes: tuple[str, ...] = ()
     concept_answers: int = 2
     detection: str = "error-model"
 

@@ -85,7 +85,9 @@ class Computation:
 
 def forget_unused() -> None:
     """Drop the results for content that no dataset holds any more."""
-    Computed.objects.exclude(digest__in=Item.objects.values("digest")).delete()
+    # Not `exclude`, which PostgreSQL runs in quadratic time once the items outgrow its memory.
+    unused = Computed.objects.values("digest").difference(Item.objects.values("digest"))
+    Computed.objects.filter(digest__in=unused).delete()
     for shard in Shard.objects.filter(rows=None):
         shard.delete()
         remove(shard.file)

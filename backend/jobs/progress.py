@@ -76,7 +76,7 @@ def cancel(topic: str) -> None:
 
 
 def wait_for(topics: Sequence[str], only: JobKind | None = None) -> None:
-    """Return once the topics have no job left, running those for which no worker is up.
+    """Return once the topics have no job left, running those that no worker would do sooner.
 
     Jobs that were put off until later on purpose are not waited for.
     """
@@ -96,5 +96,6 @@ def wait_for(topics: Sequence[str], only: JobKind | None = None) -> None:
             raise InputError(f"{job.title} cannot go on: {job.failure}")
         if job.state == Job.State.RUNNING:
             requeue_abandoned()
-        if job.queue in staffed_queues() or not run(job.pk):
+        # A light job is done here sooner than a worker could be told of it.
+        if (job.queue == Queue.MODEL and job.queue in staffed_queues()) or not run(job.pk):
             time.sleep(POLL_SECONDS)

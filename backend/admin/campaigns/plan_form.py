@@ -37,7 +37,7 @@ GROUPS = {
     ),
     "Explain": (
         *("explain", "scope", "partition", "within_classes", "representation"),
-        *("saliency", "concept_answers", "extra_names", "detection"),
+        *("saliency", "concept_answers", "extra_names", "extra_attributes", "detection"),
     ),
 }
 FOR_PICTURES = ("explain_budget", *GROUPS["Explain"])
@@ -61,6 +61,18 @@ def _count(label: str, most: int, about: str, *, required: bool = True) -> forms
 
 def _switch(label: str, about: str) -> forms.BooleanField:
     return forms.BooleanField(label=label, required=False, help_text=about)
+
+
+class WordsField(forms.CharField):
+    def __init__(self, label: str, about: str) -> None:
+        help_text = f"{about}, with commas between."
+        super().__init__(label=label, help_text=help_text, required=False, max_length=5000)
+
+    def clean(self, value: Any) -> tuple[str, ...]:
+        words = tuple(filter(None, map(str.strip, super().clean(value).split(","))))
+        if len(words) > MOST_EXTRA_NAMES:
+            raise forms.ValidationError(f"Give at most {MOST_EXTRA_NAMES}.")
+        return words
 
 
 class PlanForm(forms.Form):
@@ -152,12 +164,10 @@ class PlanForm(forms.Form):
     saliency = _choice(
         "Heat maps", dict.fromkeys(SALIENCY_METHODS, ""), "How to see where the model looks."
     )
-    extra_names = forms.CharField(
-        label="More things to look for",
-        required=False,
-        max_length=5000,
-        help_text="Objects of your field that the detector should name, with commas between.",
+    extra_names = WordsField(
+        "More things to look for", "Objects of your field that the detector should name"
     )
+    extra_attributes = WordsField("More describing words", "Such as rusty or inflamed")
     concept_answers = _count(
         "Answers to a concept question", plans.MOST_ANSWERS, "Each is from another person."
     )
@@ -180,12 +190,6 @@ class PlanForm(forms.Form):
         field = self.fields[name]
         assert isinstance(field, forms.ChoiceField)
         field.choices = choices
-
-    def clean_extra_names(self) -> tuple[str, ...]:
-        names = tuple(filter(None, map(str.strip, self.cleaned_data["extra_names"].split(","))))
-        if len(names) > MOST_EXTRA_NAMES:
-            raise forms.ValidationError(f"Give at most {MOST_EXTRA_NAMES} names.")
-        return names
 
     def clean_random_share(self) -> float:
         """A third, shown rounded, stays a third."""
@@ -249,6 +253,7 @@ def _values(plan: Plan) -> dict[str, Any]:
         **vars(plan.search),
         "random_share": round(plan.search.random_share * 100, 1),
         "extra_names": ", ".join(plan.extra_names),
+        "extra_attributes": ", ".join(plan.extra_attributes),
     }
 
 

@@ -37,17 +37,18 @@ PRIOR = TypeAdapter(PredicatePrior | None)
 
 def depict(claim: Claim, *, campaign: int, positions: list[int]) -> None:
     state = State(Campaign.objects.get(pk=campaign))
-    found, names = state.campaign, state.plan.extra_names
+    found, plan = state.campaign, state.plan
+    words = {"extra_names": plan.extra_names, "extra_attributes": plan.extra_attributes}
     items, prior = items_at(found.dataset, positions), prior_for(found)
     models = {
         "detector": settings.DETECTOR,
         "namer": settings.REGION_NAMER,
         "describer": settings.DESCRIBER,
     }
-    computation = Computation.of("scene graph", models, names, PRIOR.dump_json(prior).decode())
+    computation = Computation.of("scene graph", models, words, PRIOR.dump_json(prior).decode())
 
     def extract(images: list[bytes]) -> list[SceneGraph]:
-        return scene_graphs(images, **models, extra_names=names, prior=prior)
+        return scene_graphs(images, **models, **words, prior=prior)
 
     graphs = _graphs(found.dataset, items, computation, extract)
     maps = _heat_maps(state, items)

@@ -28,20 +28,21 @@ def consult(claim: Claim, *, campaign: int) -> None:
         arrays = {
             "opinions": opinion_from_vectors(vectors, state.classes, model, dataset.descriptions)
         }
-        more = False
+        remaining = 0
     else:
         opinions = _with_next_scored(state)
         rows = np.flatnonzero(~np.isnan(opinions[:, 0]))
         arrays = {"rows": rows, "opinions": opinions[rows]}
         wanted = min(len(state.pool), MOST_SCORED)
-        more = len(rows) < wanted
+        remaining = wanted - len(rows)
+        claim.report(min(AT_ONCE, wanted), min(AT_ONCE, wanted))
     files = products.save_arrays(state.campaign, arrays)
     with claim.finishing():
         products.record(state.campaign, Product.Kind.OPINIONS, files)
         jobs.soon(jobs.ADVANCE, campaign)
-        if more:
-            size = min(AT_ONCE, wanted - len(rows))
-            jobs.CONSULT.enqueue(state.campaign.topic, size=size, campaign=campaign)
+        if remaining > 0:
+            # Its size is all that is left, so that the progress shown has the true total.
+            jobs.CONSULT.enqueue(state.campaign.topic, size=remaining, campaign=campaign)
 
 
 def opinions_on(campaign: Campaign, dataset: Dataset, items: Sequence[Item]) -> Floats | None:
