@@ -1,6 +1,6 @@
 """The API's addresses, below /api/v1/."""
 
-from django.urls import include, path, re_path
+from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
@@ -26,7 +26,7 @@ _comparison = [
     path("files/<str:file>", loop.ComparisonFile.as_view()),
     path("follow-up/", loop.FollowUp.as_view()),
 ]
-_campaign = [
+_campaign: list[URLPattern | URLResolver] = [
     path("", campaigns.OneCampaign.as_view()),
     path("pause/", campaigns.action(control.pause).as_view()),
     path("resume/", campaigns.action(control.resume).as_view()),

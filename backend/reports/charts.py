@@ -64,7 +64,9 @@ def progress_chart(results: Results) -> SafeString:
     asked, rate = len(results.asked_rows), results.figures.error_rate
     if not asked:
         return SafeString()
-    found = {"ours": np.cumsum(results.errors[results.asked_rows], dtype=np.float64)}
+    found: dict[str, Floats] = {
+        "ours": np.cumsum(results.errors[results.asked_rows], dtype=np.float64)
+    }
     if rate:
         # Nobody would ask about an item whose label came from elsewhere.
         elsewhere = results.known.copy()
