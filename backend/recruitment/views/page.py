@@ -28,7 +28,7 @@ def campaign_page(view: View) -> View:
     @wraps(view)
     def opened(request: HttpRequest, campaign: int, **arguments: int) -> HttpResponse:
         visible = Campaign.objects.visible_to(request.user).select_related("crowd")
-        found = get_object_or_404(visible, pk=campaign)
+        found = get_object_or_404(visible.with_id(campaign))
         if not found.is_run_by(request.user):
             raise PermissionDenied
         try:
