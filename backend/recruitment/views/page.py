@@ -30,7 +30,7 @@ def campaign_page(view: View) -> View:
         visible = Campaign.objects.visible_to(request.user).select_related("crowd")
         found = get_object_or_404(visible.with_id(campaign))
         if not found.is_run_by(request.user):
-            raise PermissionDenied
+            raise PermissionDenied("Only the campaign's owner can see its people and its spending.")
         try:
             return view(request, found, **arguments)
         except InputError as error:

@@ -114,7 +114,7 @@ def _save_terms(
 ) -> HttpResponse:
     # The token belongs to the whole server, so owning a campaign is not enough to spend from it.
     if is_configured() and not request.user.has_perm("annotation.change_funding"):
-        raise PermissionDenied
+        raise PermissionDenied("Ask an administrator for permission to spend on Prolific.")
     if not settings.PUBLIC_URL:
         reach.check("")
     studies.draft(funding, left, reach.entry_url)
