@@ -89,6 +89,8 @@ class Audit:
         self.labels = true_labels()[self.photos]
         self.errors = self.predicted != self.labels
         self.vectors = embeddings()[self.photos]
+        # What the paper's rule partitions.
+        self.partitioned = self.vectors
 
     @cached_property
     def typicality(self):

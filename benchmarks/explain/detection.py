@@ -3,13 +3,14 @@
 Run as `python -m benchmarks.explain.detection`. As in the paper, verdicts are the true labels.
 """
 
+import argparse
 from dataclasses import replace
 
 import numpy as np
 
 from backend.simulation.markers import highlighted
 from benchmarks.explain import planting
-from benchmarks.explain.audit import Audit, detected, graph_representation
+from benchmarks.explain.audit import Audit, detected, embeddings, graph_representation
 from benchmarks.harness import print_table
 from discovery.characterize.findings import Sign, findings
 from discovery.characterize.names import BUILT_IN
@@ -21,6 +22,12 @@ SEEDS = range(3)
 BUDGET = 300
 BUDGETS = (50, 100, 200, 300)
 REPRESENTATIVES = 100
+# What the paper's rule partitions. The last two are its ablation, "visual features only".
+REPRESENTATIONS = {
+    "graph": lambda audit: graph_representation(),
+    "siglip": lambda audit: embeddings(),
+    "classifier": lambda audit: planting.features(audit.name, "photos.zip"),
+}
 BASELINES = {
     "Random": {"strategy": "random"},
     "Least average similarity": {"strategy": "least-average-similarity"},
@@ -48,9 +55,8 @@ def planted_errors(audit, *signs):
     return np.any(errors, axis=0)[audit.photos]
 
 
-def papers_partitions(audit, seed, budget=BUDGET, vectors=None, **options):
-    vectors = graph_representation()[audit.photos] if vectors is None else vectors
-    return partition(vectors, budget, seed=seed, **options)
+def papers_partitions(audit, seed, budget=BUDGET, **options):
+    return partition(audit.partitioned, budget, seed=seed, **options)
 
 
 def papers_rule(audit, **options):
@@ -140,12 +146,9 @@ def default_table(audits):
 
 
 def budget_table(audit):
-    backbone = planting.features(audit.name, "photos.zip")[audit.photos]
     variants = {
-        **{f"Graph, `{method}`": {"method": method} for method in METHODS},
-        "The classifier's features, `ssp`": {"vectors": backbone},
-        "SigLIP, `ssp`": {"vectors": audit.vectors},
-        "SigLIP, `ssp` within classes": {"vectors": audit.vectors, "within": audit.predicted},
+        **{f"`{method}`": {"method": method} for method in METHODS},
+        "`ssp` within predicted classes": {"within": audit.predicted},
     }
     rows = [
         [name, *(cell(papers_rule(audit, budget=b, **options), audit.errors) for b in BUDGETS)]
@@ -191,11 +194,21 @@ def tasks_table(audit):
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--representation", choices=REPRESENTATIONS, default="graph")
+    parser.add_argument("--tables", default="default,budget,kinds,tasks")
+    options = parser.parse_args()
     audits = list(map(Audit, planting.RECIPES))
-    default_table(audits)
-    kinds_table(audits[:2])
-    budget_table(audits[0])
-    tasks_table(audits[0])
+    for audit in audits:
+        audit.partitioned = REPRESENTATIONS[options.representation](audit)[audit.photos]
+    tables = {
+        "default": lambda: default_table(audits),
+        "budget": lambda: budget_table(audits[0]),
+        "kinds": lambda: kinds_table(audits[:2]),
+        "tasks": lambda: tasks_table(audits[0]),
+    }
+    for table in options.tables.split(","):
+        tables[table]()
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ def experiment(
             for (item, own), (_, other) in [pair, pair[::-1]]
             for mask in [own, masks.elsewhere(own, rng), other]
         ]
-        scores = predict_masked(requests) if requests else np.empty(0)
+        scores: Floats = predict_masked(requests) if requests else np.empty((0, 0))
         outcomes = (
             Outcome(float(row[predicted[item]]), bool(row.argmax() != predicted[item]))
             for (item, _), row in zip(requests, scores, strict=True)

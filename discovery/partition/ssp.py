@@ -61,7 +61,7 @@ def _closeness(points: Floats, candidates: Floats, budget: int) -> sparse.csc_ar
     step = max(4_000_000 // len(candidates), 1)
     for start in range(0, len(points), step):
         similarity = points[start : start + step] @ candidates.T
-        floor = np.full(len(similarity), -1, np.float32)
+        floor: Floats = np.full(len(similarity), -1, np.float32)
         if budget > REMEMBERED_MEDOIDS:
             place = budget - REMEMBERED_MEDOIDS
             floor = np.partition(similarity[:, :budget], place)[:, place]
