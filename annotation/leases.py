@@ -82,12 +82,6 @@ def lease(participant: Participant, count: int | None = None) -> Work:
 
 
 @transaction.atomic
-def renew(participant: Participant) -> None:
-    participant.lock()
-    _renew(participant)
-
-
-@transaction.atomic
 def release(participant: Participant) -> None:
     """Gives the participant's questions back to the crowd. A late answer is still accepted."""
     participant.lock()

@@ -64,7 +64,9 @@ def next_question(participant: Participant, _: Message) -> Turn:
 @action
 def answer(participant: Participant, message: Message) -> Turn:
     work = answers.submit_and_lease(participant, message.question, message.answer)
-    return turn_of(participant, work, visit.home_of(participant)) if work else _turn(participant)
+    if work is None:
+        return Turn("done", done=participant.done, share=participant.share)
+    return turn_of(participant, work, visit.home_of(participant))
 
 
 @action
@@ -95,7 +97,7 @@ def practise(participant: Participant, message: Message) -> object:
 
 def _turn(participant: Participant) -> Turn:
     if participant.step in (Step.COMMENT, Step.DONE):
-        # Another tab, or their platform, has ended the questions. A late answer still counts.
+        # Another tab, or their platform, has ended the questions.
         return Turn("over", done=participant.done, share=participant.share)
     return turn_of(participant, leases.lease(participant), visit.home_of(participant))
 

@@ -3,14 +3,13 @@
 import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping
-from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
 from backend.accounts.access import researcher
 from backend.cli.waiting import showing_progress
 from backend.datasets.importing.request import ImportFiles, new_dataset, start_import
-from backend.datasets.models import NAME_LENGTH, Dataset
+from backend.datasets.models import Dataset
 from backend.datasets.removal import discard
 from backend.jobs.progress import wait_for
 from discovery.errors import InputError
@@ -74,16 +73,6 @@ def import_dataset(name: str, files: ImportFiles) -> Dataset:
         f"Imported {dataset.name}: {dataset.size:,} {dataset.kind}, {len(dataset.classes)} classes."
     )
     return dataset
-
-
-def free_name(wish: str) -> str:
-    """`wish`, with a number after it if a dataset already has that name."""
-    taken = set(
-        researcher().datasets.filter(state=Dataset.State.READY).values_list("name", flat=True)
-    )
-    stem = wish[: NAME_LENGTH - 5] or "dataset"
-    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    return next(name for name in names if name not in taken)
 
 
 def named_dataset(name: str) -> Dataset:

@@ -1,6 +1,7 @@
 """Asking for an import."""
 
 from dataclasses import asdict, dataclass
+from itertools import chain, count
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
@@ -50,6 +51,14 @@ def new_dataset(owner: User, name: str) -> Dataset:
             f"There is already a dataset named {name!r}. "
             "Choose another name, or delete that one in the admin."
         ) from None
+
+
+def free_name(owner: User, wish: str) -> str:
+    """`wish`, with a number after it if one of the owner's datasets already has that name."""
+    taken = set(owner.datasets.values_list("name", flat=True))
+    stem = wish[: NAME_LENGTH - 5].strip() or "dataset"
+    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def start_import(dataset: Dataset, files: ImportFiles) -> None:

@@ -5,7 +5,6 @@ import uuid
 import zipfile
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,8 +15,14 @@ from django.db import transaction
 
 from backend.datasets import storage
 from backend.datasets.importing.classifier import MODEL_SUFFIXES, checked_hub_name
-from backend.datasets.importing.request import READ_UPLOADS, ImportFiles, new_dataset, start_import
-from backend.datasets.models import NAME_LENGTH, Dataset
+from backend.datasets.importing.request import (
+    READ_UPLOADS,
+    ImportFiles,
+    free_name,
+    new_dataset,
+    start_import,
+)
+from backend.datasets.models import Dataset
 from backend.datasets.readers.files import open_archive, reading
 from backend.datasets.removal import discard
 from backend.jobs.models import Job, Queue
@@ -40,7 +45,7 @@ def import_uploads(owner: User, name: str, uploads: Uploads, hub_model: str = ""
     source = uploads.get("source")
     if source is None:
         raise InputError("Give the items: a ZIP of pictures, or a table of texts.")
-    dataset = new_dataset(owner, name.strip() or _free_name(owner, _plain(source.name).stem))
+    dataset = new_dataset(owner, name.strip() or free_name(owner, _plain(source.name).stem))
     try:
         start_import(dataset, _stored(dataset, ImportFiles("", uploaded=True), uploads, hub_model))
     except BaseException:
@@ -88,14 +93,6 @@ def _stored(dataset: Dataset, earlier: ImportFiles, uploads: Uploads, hub: str) 
     if files.labels and _same(files.labels, files.source):
         return replace(files, labels=files.source)
     return files
-
-
-def _free_name(owner: User, wish: str) -> str:
-    """`wish`, with a number after it if one of the owner's datasets already has that name."""
-    taken = set(owner.datasets.values_list("name", flat=True))
-    stem = wish[: NAME_LENGTH - 5].strip() or "dataset"
-    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    return next(name for name in names if name not in taken)
 
 
 def _plain(name: str | None) -> PurePosixPath:

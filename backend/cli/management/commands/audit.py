@@ -8,6 +8,7 @@ from backend.campaigns import launching
 from backend.campaigns.plan import Plan
 from backend.cli import importing, serving
 from backend.cli.base import ProductCommand
+from backend.datasets.importing.request import free_name
 from backend.jobs.supervisor import reserved
 
 
@@ -20,7 +21,7 @@ class Command(ProductCommand):
     def handle(self, *, name: str | None, host: str, port: int, **options: Any) -> None:
         files = importing.files_from(options)
         with reserved(host, port):
-            name = name or importing.free_name(Path(files.source).resolve().stem)
+            name = name or free_name(researcher(), Path(files.source).resolve().stem)
             classifier = importing.import_dataset(name, files).classifiers.get()
             plan = launching.settled(classifier, Plan())
             for caution in launching.cautions(classifier, plan):

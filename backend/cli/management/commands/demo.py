@@ -12,7 +12,7 @@ from backend.campaigns.models import Campaign
 from backend.campaigns.plan import NO_OPINION, Plan
 from backend.cli import campaigns, importing, serving
 from backend.cli.base import ProductCommand
-from backend.datasets.importing.request import ImportFiles
+from backend.datasets.importing.request import ImportFiles, free_name
 from backend.jobs.supervisor import reserved
 from backend.reports.files import make_folder
 from backend.simulation.demo.material import write_demo
@@ -70,6 +70,6 @@ def _build() -> Campaign:
             boxes=str(material.boxes),
             classes=str(material.classes),
         )
-        dataset = importing.import_dataset(importing.free_name("drawn-rooms"), files)
+        dataset = importing.import_dataset(free_name(researcher(), "drawn-rooms"), files)
         print("Running a campaign with a simulated crowd…", file=sys.stderr)
         return campaigns.simulate(dataset, PLAN, CrowdSettings(), material.truth, name=SIMULATED)
