@@ -12,6 +12,5 @@ Migration = tuple[str, str]
 def refuse_newer(executor: MigrationExecutor, applied: Iterable[Migration], what: str) -> None:
     """Older code would write to newer tables without knowing their rules."""
     if unknown := sorted(set(applied) - executor.loader.graph.nodes.keys()):
-        raise InputError(
-            f"{what} was written by a newer Blindspotter ({'.'.join(unknown[0])}). Upgrade this one."
-        )
+        name = ".".join(unknown[0])
+        raise InputError(f"{what} was written by a newer Blindspotter ({name}). Upgrade this one.")

@@ -89,7 +89,8 @@ def local_path(name: str) -> Path:
 
 
 def local_folder(folder: str) -> Path:
-    return [local_path(name) for name in names_below(folder)][0].parent
+    paths = [local_path(name) for name in names_below(folder)]
+    return paths[0].parent
 
 
 def names_below(folder: str) -> Iterator[str]:

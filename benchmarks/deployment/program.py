@@ -31,14 +31,14 @@ def eventually(condition, seconds=120):
 
 class Program:
     def __init__(self, folder, **environment):
-        self.folder, self.home = folder, folder / "home"
+        self.folder, self.home, self.command = folder, folder / "home", COMMAND
         folder.mkdir(exist_ok=True)
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(INHERITED_SETTINGS)}
         self.environment = {**inherited, "BLINDSPOTTER_HOME": str(self.home), **environment}
 
     def attempt(self, *arguments):
         return subprocess.run(
-            [*COMMAND, *map(str, arguments)],
+            [*self.command, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment,
             capture_output=True,
@@ -56,7 +56,7 @@ class Program:
     def start(self, *arguments):
         """A command that keeps running, and whose output goes to the file `log`."""
         with (self.folder / "log").open("a") as log:
-            command = [*COMMAND, *map(str, arguments)]
+            command = [*self.command, *map(str, arguments)]
             return subprocess.Popen(
                 command, cwd=self.folder, env=self.environment, stdout=log, stderr=log
             )
@@ -98,7 +98,7 @@ class Server:
         self._log = program.folder / f"serve-{self.port}.log"
         with self._log.open("w") as log:
             self.process = subprocess.Popen(
-                [*COMMAND, *map(str, arguments), "--port", str(self.port)],
+                [*program.command, *map(str, arguments), "--port", str(self.port)],
                 cwd=program.folder,
                 env=program.environment,
                 stdout=log,

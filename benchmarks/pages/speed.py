@@ -29,7 +29,7 @@ STOPWATCH = """
   let pressed, shown;
   addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
   new MutationObserver(() => {
-    const key = document.querySelector('[data-ready="true"]')?.closest("[data-question]").dataset.question;
+    const key = document.querySelector('[data-ready="true"]')?.dataset.question;
     if (!key || key === shown) return;
     shown = key;
     painted((now) => (pressed ? switches.push(now - pressed) : (window.usable ??= now)));

@@ -1,9 +1,29 @@
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
 import httpx
 
 from tests.backend.helpers import table
 
 
-def test_demo_finds_both_planted_concepts_with_no_download_and_serves(program):
+def install_wheel(folder):
+    """Into a new environment, which borrows the dependencies and nothing of the checkout."""
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder]
+    subprocess.run(build, cwd=Path(__file__).parents[2], check=True)
+    venv.create(folder / "environment")
+    python = folder / "environment" / "bin" / "python"
+    install = ["install", "--no-deps", "--no-index", *folder.glob("*.whl")]
+    subprocess.run([sys.executable, "-m", "pip", "--python", python, *install], check=True)
+    [packages] = folder.glob("environment/lib/*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    return [python.with_name("blindspotter")]
+
+
+def test_demo_from_the_wheel_finds_both_planted_concepts_with_no_download(program):
+    program.command = install_wheel(program.folder)
     program.environment |= {"HF_HUB_OFFLINE": "1", "HF_HOME": str(program.folder / "no-models")}
     with (
         program.serving("demo", "--out", "results") as server,
@@ -11,6 +31,7 @@ def test_demo_finds_both_planted_concepts_with_no_download_and_serves(program):
     ):
         report = visitor.get(server.link("The report")).text
         assert visitor.get(server.link("Be a participant")).status_code == 200
+        assert visitor.get(f"{server.url}/static/participant/task.js").status_code == 200
     assert "drawn" in server.output and "simulated" in server.output
 
     spots = table(program.folder / "results" / "blind_spots.csv")

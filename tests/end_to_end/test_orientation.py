@@ -38,7 +38,9 @@ def test_page_model_heat_map_box_and_export_agree(tmp_path, page, live_server):
         "classes.csv": "name\nplain\nflagged\n",
         "labels.csv": "id,label\nturned.jpg,plain\n",
         "embeddings.csv": "id,x,y\nturned.jpg,1,0\n",
-        "boxes.json": '{"images": [{"id": 1, "file_name": "turned.jpg"}], "annotations": [], "categories": []}',
+        "boxes.json": json.dumps(
+            {"images": [{"id": 1, "file_name": "turned.jpg"}], "annotations": [], "categories": []}
+        ),
     }
     for name, content in files.items():
         (tmp_path / name).write_text(content)

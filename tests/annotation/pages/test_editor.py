@@ -97,7 +97,7 @@ def test_unrated_concept_stops_the_submit_and_is_pointed_out(at_work):
 @pytest.mark.parametrize("task", Task.values)
 def test_task_fits_a_laptops_screen_without_scrolling(at_work, task):
     page = at_work(crowd_with(task, classes=[f"class {at}" for at in range(9)]), task).page
-    overflowing = """() => [document.documentElement, ...document.querySelectorAll(".list, .choices")]
-        .filter((each) => each.scrollHeight > each.clientHeight || each.scrollWidth > each.clientWidth)
+    overflowing = """() => [...document.querySelectorAll("html, .list, .choices")]
+        .filter((it) => it.scrollHeight > it.clientHeight || it.scrollWidth > it.clientWidth)
         .map((each) => each.className || each.tagName)"""
     assert page.evaluate(overflowing) == []

@@ -26,7 +26,8 @@ def accessible():
         if not person.page.evaluate("() => 'axe' in window"):
             person.page.evaluate(AXE.read_text() + "; 0")
         violations = person.page.evaluate(
-            """async (tags) => (await axe.run({runOnly: tags, resultTypes: ["violations"], preload: false}))
+            """async (tags) => (await axe.run(
+              {runOnly: tags, resultTypes: ["violations"], preload: false}))
               .violations.map(({id, nodes}) => [id, nodes[0].html, nodes[0].failureSummary])""",
             RULES.split(),
         )

@@ -1,4 +1,4 @@
-"""Each task from start to finish: by mouse within its count of actions, by touch, and by keyboard."""
+"""Each task, done by mouse within its count of actions, by touch, and by keyboard."""
 
 from dataclasses import asdict
 
