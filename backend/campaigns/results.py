@@ -11,8 +11,8 @@ from backend.campaigns.models import Campaign, Product
 from discovery.arrays import Bools, Floats, Ints
 from discovery.characterize.results import BlindSpot, Triple
 from discovery.scenes import Marking
-from discovery.search.evidence import CANT_TELL, NONE_OF_THESE
 from discovery.search.assessment import Forecast
+from discovery.search.evidence import CANT_TELL, NONE_OF_THESE
 from discovery.search.rate import Rate
 
 SPECIAL_LABELS = {NONE_OF_THESE: "none of these", CANT_TELL: "can't tell"}

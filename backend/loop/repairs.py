@@ -16,6 +16,7 @@ from discovery.search.evidence import UNASKED
 
 TO_LABEL = 300
 MOST_TO_LABEL = 100_000
+KEPT_BACK = 0.5
 COLUMNS = (
     *("rank", "id", "status", "prediction", "confidence", "label"),
     *("error_probability", "blind_spot", "simulated"),
@@ -25,7 +26,8 @@ COLUMNS = (
 def repair_list(results: Results, to_label: int = TO_LABEL) -> Ints:
     """Pool rows: the confirmed errors by blind spot, and then the unlabelled items, best first.
 
-    The random sample is kept back. Once trained on, it could not tell whether retraining helped.
+    The random sample is kept back, and so is a random part of each blind spot's unlabelled items.
+    Once trained on, they could not tell whether retraining helped.
     """
     if not 0 <= to_label <= MOST_TO_LABEL:
         raise InputError(f"The number of items to label must be between 0 and {MOST_TO_LABEL:,}.")
@@ -39,7 +41,9 @@ def repair_list(results: Results, to_label: int = TO_LABEL) -> Ints:
     # "None of these" is no class to train towards.
     confirmed = rows[results.errors[rows] & (results.labels[rows] >= 0)]
     confirmed = confirmed[np.lexsort((ids[confirmed], ids[confirmed] == 0))]
-    unlabelled = rows[results.labels[rows] == UNASKED]
+    draws = np.random.default_rng(results.campaign.plan.search.seed).random(len(ids))
+    kept_back = (ids > 0) & (draws < KEPT_BACK)
+    unlabelled = rows[(results.labels[rows] == UNASKED) & ~kept_back[rows]]
     # Items outside every blind spot are grouped by their prediction.
     lessons = np.where(ids > 0, -ids, results.predicted)[unlabelled]
     best = worth_labelling(results.error_probability[unlabelled], lessons, to_label)

@@ -56,4 +56,5 @@ def as_confident(confidence: Floats, threshold: float, old: Version) -> Bools:
     Otherwise a version could hide its errors by scaling its confidence down.
     """
     ranked = np.sort(confidence[~np.isnan(confidence)])[::-1][: old.confident.sum()]
-    return (confidence > threshold) | (confidence >= ranked.min(initial=np.inf))
+    confident: Bools = (confidence > threshold) | (confidence >= ranked.min(initial=np.inf))
+    return confident

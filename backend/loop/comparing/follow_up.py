@@ -54,7 +54,9 @@ def inherit(campaign: Campaign, earlier: Campaign) -> None:
     state, groups = State(earlier), storage.load_array(earlier.dataset.groups)
     # A verdict that still awaited a second person is asked again rather than taken for a fact.
     doubtful = [position for position, verdict in state.verdicts.items() if not verdict.settled]
-    sure = (state.knowledge.labels >= NONE_OF_THESE) & ~np.isin(state.pool.groups, groups[doubtful])
+    sure = (state.knowledge.labels >= NONE_OF_THESE) & ~np.isin(
+        groups[state.positions], groups[doubtful]
+    )
     labels = np.array(products.inherited_labels(earlier))
     labels[groups[state.positions[sure]]] = state.knowledge.labels[sure]
     labels = np.where(imported_labels(earlier.dataset) == UNASKED, labels[groups], UNASKED)

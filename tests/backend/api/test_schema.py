@@ -52,6 +52,7 @@ def test_schemathesis_finds_no_server_error_and_no_mismatch(live_server, api, fi
     token = live.crowd.questions.first().token
     # Known ids take it past the 404s. Its deletions are aimed at ids of its own making.
     aims = {
+        "^(repairs|screenings|comparisons)_(?!delete)": f'"path.id" = {finished.pk}',
         "^results_|^campaigns_(vocabulary|read)": f'"path.id" = {finished.pk}',
         "^oracle_(picture|heat)": f'"path.id" = {live.pk}, token = "{token}"',
         "^oracle_.*s$|^campaigns_(?!list|launch|delete|vocabulary|read)": f'"path.id" = {live.pk}',

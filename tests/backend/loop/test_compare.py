@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from backend.datasets.models import Classifier
 from backend.jobs.progress import wait_for
 from backend.loop.comparing import follow_up, request
 from backend.loop.models import Comparison
+from backend.loop.repairs import repair_list
 from backend.reports.tables import item_rows
 from backend.simulation.demo.material import write_table
 from discovery.errors import InputError
@@ -76,6 +78,15 @@ def test_learning_the_repair_list_by_heart_repairs_nothing(
     assert outcome["retrained_on"] == len(listed)
     assert (outcome["overall"]["items"], outcome["overall"]["corrected"]) == (len(sampled), 0)
     assert {spot["corrected"] for spot in outcome["blind_spots"] + outcome["classes"]} == {0}
+
+
+def test_repair_list_keeps_back_part_of_each_blind_spot(live):
+    results = results_of(live)
+    ids = np.arange(len(results.positions)) % 2
+    listed = np.isin(np.arange(len(ids)), repair_list(replace(results, blind_spot_ids=ids)))
+
+    assert listed[~results.known & (ids == 0)].all()
+    assert 0.25 < listed[~results.known & (ids == 1)].mean() < 0.75
 
 
 def test_follow_up_reuses_every_label_and_skips_training_items(

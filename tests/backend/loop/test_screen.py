@@ -7,7 +7,7 @@ from backend.loop.models import Screening
 from backend.reports.tables import ITEM_COLUMNS, item_rows
 from backend.simulation.demo.material import write_table
 from discovery.errors import InputError
-from tests.backend.helpers import launched, simulated, small_plan, table
+from tests.backend.helpers import imported, launched, simulated, small_plan, table
 
 
 @pytest.fixture
@@ -62,6 +62,36 @@ def test_known_labels_decide_whatever_the_order_of_classes(screen, live, sample,
         assert item["label"] == truth[id]
         assert item["flagged"] == str(item["prediction"] != truth[id]).lower()
     assert Screening.objects.get().dataset.name == "kept"
+
+
+def test_audited_model_and_second_opinion_are_run_on_new_items(
+    screen, db, sample, tomorrow, tmp_path, monkeypatch
+):
+    classes = [row["name"] for row in table(sample.classes)]
+    truth = {
+        (each.photos / row["id"]).read_bytes(): classes.index(row["label"])
+        for each in (sample, tomorrow)
+        for row in table(each.truth)
+    }
+
+    consulted = set()
+
+    def all_knowing(images, *_):
+        consulted.update(images)
+        return np.log(0.001 + np.eye(len(classes))[[truth[image] for image in images]])
+
+    monkeypatch.setattr("backend.campaigns.find.model_jobs.second_opinion", all_knowing)
+    row = [float(name == "bedroom") for name in classes]
+    (tmp_path / "model.py").write_text(f"def predict(items):\n    return [{row}] * len(items)\n")
+    dataset = imported(sample, predictions="", model=f"{tmp_path / 'model.py'}:predict")
+    campaign = simulated(dataset, sample, small_plan(6, explain=False, second_opinion="knowing"))
+    _, items = screen(campaign, tomorrow, predictions=None)
+    chances = np.array([float(item["error_probability"]) for item in items])
+    right = np.array([row["label"] == "bedroom" for row in table(tomorrow.truth)])
+
+    assert [item["prediction"] for item in items] == ["bedroom"] * len(right)
+    assert consulted == truth.keys()
+    assert chances[~right].mean() > chances[right].mean() + 0.3
 
 
 def test_only_the_critical_classes_are_screened(screen, dataset, sample, tomorrow):
