@@ -34,6 +34,4 @@ class Command(ProductCommand):
             f"{counted(len(listed) - confirmed, 'item')} to label are in {out}."
         )
         if len(results.sample_rows):
-            print(
-                "The random sample and some suspects are kept back, for `blindspotter compare` to judge on."
-            )
+            print("The random sample and some suspects are kept back, for `compare` to judge on.")
