@@ -11,7 +11,7 @@ from django.utils import timezone
 from annotation import settling
 from annotation.errors import InvalidAnswer, Refused
 from annotation.leases import Work, expiry, given_question, top_up
-from annotation.models import Answer, Participant, Problem, Slot, Step, Task
+from annotation.models import Answer, Crowd, Participant, Problem, Slot, Step, Task
 from annotation.prepared import Blank, Select, save
 from annotation.signals import announce
 from annotation.tasks import RULES
@@ -69,7 +69,9 @@ def _store(participant: Participant, token: str, body: object) -> bool:
     participant.done += question.task == participant.task
     participant.active_at = now
     save(participant, "done", "active_at")
-    return settling.resettle(participant.crowd, question)
+    # A finished crowd has nobody left to ask, were a late answer to raise a doubt.
+    closed = question.settled and participant.crowd.state == Crowd.State.FINISHED
+    return not closed and settling.resettle(participant.crowd, question)
 
 
 @transaction.atomic

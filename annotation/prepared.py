@@ -3,10 +3,10 @@
 Building and compiling a queryset costs several times what the database spends on running it.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from copy import copy
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.models.sql import UpdateQuery
@@ -45,7 +45,7 @@ class Select(Generic[Row]):
 
 def update(queryset: "models.QuerySet[Any]", *fields: str) -> Callable[..., None]:
     """Sets each of the fields to the value of the same name."""
-    query = queryset.query.chain(UpdateQuery)
+    query = cast(UpdateQuery, queryset.query.chain(UpdateQuery))
     kinds = queryset.model._meta
     query.add_update_values({name: Blank(name, kinds.get_field(name)) for name in fields})
     compiled = cache(lambda: query.get_compiler(DEFAULT_DB_ALIAS).as_sql())
@@ -60,11 +60,11 @@ def update(queryset: "models.QuerySet[Any]", *fields: str) -> Callable[..., None
 
 def save(row: models.Model, *fields: str) -> None:
     """As `row.save(update_fields=fields)`. Name a foreign key by its column."""
-    _saver(type(row), fields)(pk=row.pk, **{name: getattr(row, name) for name in fields})
+    _saver(cast(Any, type(row)), fields)(pk=row.pk, **{name: getattr(row, name) for name in fields})
 
 
 @cache
-def _saver(model: Hashable, fields: tuple[str, ...]) -> Callable[..., None]:
+def _saver(model: Any, fields: tuple[str, ...]) -> Callable[..., None]:
     return update(models.QuerySet(model).filter(pk=Blank("pk")), *fields)
 
 

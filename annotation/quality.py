@@ -55,7 +55,7 @@ class _Beliefs:
 
 def refit(crowd: Crowd) -> None:
     rows = settling.counted_answers().filter(question__crowd=crowd).order_by("pk")
-    if (count := rows.count()) > ALWAYS_REFIT:
+    if (count := rows.filter(question__task=Task.ORACLE).count()) > ALWAYS_REFIT:
         if crowd.fitted_answers < count < REFIT_GROWTH * crowd.fitted_answers:
             return
         Crowd.objects.filter(pk=crowd.pk).update(fitted_answers=count)

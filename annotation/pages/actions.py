@@ -22,6 +22,7 @@ class Message(BaseModel):
     question: str = ""
     answer: JsonValue = None
     answers: list[JsonValue] = []
+    tries: int = 0
     problem: str = ""
     revision: int = 0
     work: JsonValue = None
@@ -90,9 +91,16 @@ def draft(participant: Participant, message: Message) -> object:
 @action
 def practise(participant: Participant, message: Message) -> object:
     notes = practice.feedback(participant.crowd, participant.task, message.answers)
-    path.record_practice(participant, all(note.right for note in notes))
-    passed, again = participant.step == Step.QUESTIONS, participant.step == Step.PRACTICE
-    return {"passed": passed, "again": again, "notes": notes}
+    passed = all(note.right for note in notes)
+    # A try whose reply was lost comes again under the same number, and costs no second one.
+    if passed or message.tries == participant.practice_tries:
+        path.record_practice(participant, passed)
+    return {
+        "passed": participant.step == Step.QUESTIONS,
+        "again": participant.step == Step.PRACTICE,
+        "notes": notes,
+        "tries": participant.practice_tries,
+    }
 
 
 def _turn(participant: Participant) -> Turn:

@@ -27,9 +27,9 @@ class WordingForm(forms.Form):
     title = forms.CharField(label="Title that participants see", max_length=200)
     consent_text = _passage("Consent text", help_text="Each person’s is kept as they agreed to it.")
 
-    def __init__(self, crowd: Crowd, *args: Any, **options: Any) -> None:
+    def __init__(self, crowd: Crowd, data: Any = None) -> None:
         initial = {"title": crowd.title, "consent_text": crowd.consent_text}
-        super().__init__(*args, initial=initial, **options)
+        super().__init__(data, initial=initial)
         self.crowd = crowd
         written = {wording.task: wording for wording in crowd.wordings.all()}
         for task in map(Task, crowd.tasks):
@@ -70,9 +70,9 @@ class ClassForm(forms.Form):
     )
     clear = forms.BooleanField(label="Remove its example pictures", required=False)
 
-    def __init__(self, crowd: Crowd, class_name: str, *args: Any, **options: Any) -> None:
+    def __init__(self, crowd: Crowd, class_name: str, data: Any = None, files: Any = None) -> None:
         initial = {"description": crowd.descriptions.get(class_name, "")}
-        super().__init__(*args, initial=initial, **options)
+        super().__init__(data, files, initial=initial)
         self.crowd, self.class_name = crowd, class_name
         self.examples = crowd.examples.filter(class_name=class_name).order_by("pk")
 

@@ -64,6 +64,8 @@ class Setup:
     turn: Turn
     home: str = ""
     token: str = ""
+    # Of the practice, so far.
+    tries: int = 0
 
 
 def shown(key: str, content: Content, picture: str, heatmap: str) -> Shown:

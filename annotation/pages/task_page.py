@@ -53,6 +53,7 @@ def for_practice(request: HttpRequest, participant: Participant) -> HttpResponse
         Turn("working", questions, share=len(questions)),
         home_of(participant),
         participant.token,
+        participant.practice_tries,
     )
     return _render(request, crowd, wording_of(crowd, task), setup)
 

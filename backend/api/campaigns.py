@@ -16,7 +16,7 @@ from backend.api.base import Deletion, Endpoint, warn_of_answers
 from backend.api.paging import Page, PageQuery, paged
 from backend.api.parsing import Input, Output, Text, body_of, described, one_of, query_of
 from backend.campaigns import alone, control, launching, models
-from backend.campaigns.plan import PRESETS, Plan, preset
+from backend.campaigns.plan import PRESETS, Plan
 from backend.datasets.models import Dataset
 from discovery.errors import InputError
 
@@ -124,11 +124,11 @@ class Campaigns(CampaignEndpoint):
         dataset = self.dataset(wish.dataset)
         if dataset.state != Dataset.State.READY:
             raise InputError(f"The dataset {dataset.name} is still being imported.")
-        plan = preset(wish.preset, texts=dataset.kind == Dataset.Kind.TEXTS)
+        classifier = dataset.classifiers.earliest("pk")
+        plan = launching.preset_for(classifier, wish.preset)
         plan = _overlaid(plan, wish.settings, json.loads(request.body).get("settings", {}))
         plan = alone.for_one_person(plan) if wish.alone else plan
         launching.check_allowed(plan, self.user)
-        classifier = dataset.classifiers.earliest("pk")
         return self.detail(launching.launch(classifier, plan, owner=self.user, name=wish.name), 201)
 
 

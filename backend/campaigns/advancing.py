@@ -9,6 +9,7 @@ from backend.campaigns import control, jobs, oracle
 from backend.campaigns.explain import posing, testing
 from backend.campaigns.find import queue
 from backend.campaigns.models import Campaign
+from backend.campaigns.plan import NO_OPINION
 from backend.campaigns.state import State, is_prepared
 from backend.jobs.running import Claim
 
@@ -31,9 +32,11 @@ def advance(claim: Claim, *, campaign: int) -> None:
     ranking = queue.rank(state)
     with claim.finishing():
         control.lock(found)
-        if queue.apply(state, ranking):
+        finding = queue.apply(state, ranking)
+        explaining = posing.advance(state, may_choose=not finding)
+        if finding:
             stage = Campaign.Stage.FIND
-        elif posing.advance(state):
+        elif explaining:
             stage = Campaign.Stage.EXPLAIN
         elif testing.advance(state):
             stage = Campaign.Stage.TESTING
@@ -41,14 +44,18 @@ def advance(claim: Claim, *, campaign: int) -> None:
             stage = Campaign.Stage.FINISHED
         _inform_crowd(state, stage)
 
+        reopened = found.stage == Campaign.Stage.FINISHED != stage
+        if reopened and state.plan.second_opinion != NO_OPINION:
+            jobs.soon(jobs.CONSULT, campaign)
+
         delay = max(LEAST_RESULTS_DELAY, len(state.pool) * RESULTS_DELAY_AN_ITEM)
         if stage != found.stage or stage == Campaign.Stage.FINISHED:
             Campaign.objects.filter(pk=campaign).update(stage=stage)
             delay = timedelta()
         jobs.soon(jobs.SUMMARISE, campaign, delay)
-        if found.simulation is None and any(crowds.active_count(found.crowd, t) for t in Task):
-            # A server that dies between storing an answer and announcing it must not stall us.
-            jobs.soon(jobs.ADVANCE, campaign, LOOK_AGAIN)
+    if found.simulation is None and any(crowds.active_count(found.crowd, task) for task in Task):
+        # A server that dies between storing an answer and announcing it must not stall us.
+        jobs.soon(jobs.ADVANCE, campaign, LOOK_AGAIN)
 
 
 def _inform_crowd(state: State, stage: Campaign.Stage) -> None:

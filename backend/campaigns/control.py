@@ -80,7 +80,11 @@ def delete(campaign: Campaign) -> None:
 
 
 def delete_dataset(dataset: Dataset) -> None:
-    for campaign in Campaign.objects.filter(classifier__dataset=dataset):
+    campaigns = Campaign.objects.filter(classifier__dataset=dataset)
+    # All first, so that a refusal leaves every campaign whole.
+    for campaign in campaigns:
+        check_can_delete(campaign.crowd)
+    for campaign in campaigns:
         delete(campaign)
     removal.remove(dataset)
 

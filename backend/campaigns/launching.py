@@ -12,7 +12,7 @@ from annotation import crowds
 from annotation.models import Task
 from backend.campaigns import jobs
 from backend.campaigns.models import PLAN, Campaign
-from backend.campaigns.plan import NO_OPINION, Plan
+from backend.campaigns.plan import NO_OPINION, Plan, preset
 from backend.datasets.importing.classifier import checked_hub_name
 from backend.datasets.models import Classifier, Dataset
 from backend.datasets.readers.files import some
@@ -60,6 +60,18 @@ def launch(
     )
     jobs.soon(jobs.PREPARE, campaign.pk)
     return campaign
+
+
+def preset_for(classifier: Classifier, name: str) -> Plan:
+    dataset = classifier.dataset
+    plan = preset(name, texts=dataset.kind == Dataset.Kind.TEXTS)
+    if name != "bansal-weld":
+        return plan
+    # The paper audits one class, and the most predicted is as good a first guess as any.
+    counts = np.bincount(
+        load_array(classifier.predicted)[pool_positions(classifier, plan)], minlength=1
+    )
+    return replace(plan, critical_classes=(dataset.classes[counts.argmax()],))
 
 
 def settled(classifier: Classifier, plan: Plan, *, simulated: bool = False) -> Plan:

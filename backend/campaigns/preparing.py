@@ -1,10 +1,11 @@
 """The job that fixes a campaign's pool, and does the search's costly groundwork."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 
 import numpy as np
 
-from backend.campaigns import jobs, products
+from backend.campaigns import jobs, products, provenance
 from backend.campaigns.launching import pool_positions
 from backend.campaigns.models import Campaign, Product
 from backend.campaigns.plan import NO_OPINION
@@ -57,7 +58,12 @@ def prepare(claim: Claim, *, campaign: int) -> None:
 
     with claim.finishing():
         products.record(found, Product.Kind.POOL, files)
-        products.record(found, Product.Kind.SEARCH, prepared, value=preparation.VERSION)
+        products.record(
+            found,
+            Product.Kind.SEARCH,
+            prepared,
+            value=asdict(provenance.current(preparation.VERSION)),
+        )
         if plan.second_opinion != NO_OPINION and len(positions):
             jobs.soon(jobs.CONSULT, campaign)
         jobs.soon(jobs.ADVANCE, campaign)
@@ -106,5 +112,5 @@ def _thumbnails(dataset: Dataset, positions: Ints) -> Ints:
     pixels = np.empty((len(positions), THUMBNAIL, THUMBNAIL, 3), np.uint8)
     for row, item in enumerate(items_at(dataset, positions)):
         picture = pictures.decode(images_of(dataset, [item])[0], THUMBNAIL)
-        pixels[row] = picture.resize((THUMBNAIL, THUMBNAIL))
+        pixels[row] = np.asarray(picture.resize((THUMBNAIL, THUMBNAIL)))
     return pixels

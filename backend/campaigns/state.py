@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,7 @@ class State:
         return int(np.searchsorted(self.positions, position))
 
     def predicted_class(self, position: int) -> str:
-        return self.classes[self.pool.predicted[self.row(position)]]
+        return self.classes[int(self.pool.predicted[self.row(position)])]
 
     @cached_property
     def verdicts(self) -> dict[int, Verdict]:
@@ -70,7 +71,7 @@ class State:
 
     def evidence(self, asked: list[int]) -> Evidence:
         """With Find's questions at the positions `asked`, answered or not."""
-        indices = {name: at for at, name in enumerate(self.classes)}
+        indices: dict[str | None, int] = {name: at for at, name in enumerate(self.classes)}
         said = {
             position: CANT_TELL if verdict.cant_tell else indices.get(verdict.label, NONE_OF_THESE)
             for position, verdict in self.verdicts.items()
@@ -112,7 +113,7 @@ def is_prepared(campaign: Campaign) -> bool:
 @lru_cache(CAMPAIGNS_KEPT)
 def _ground(files: str, settings: SearchSettings, classes: int) -> Ground:
     # A stored name always stands for the same content, so the names are a safe key.
-    arrays = {
+    arrays: dict[str, dict[str, Any]] = {
         kind: {name: storage.load_array(file) for name, file in named.items()}
         for kind, named in json.loads(files).items()
     }

@@ -33,7 +33,7 @@ def add_campaign_argument(parser: ArgumentParser) -> None:
 def named_campaign(name: str) -> Campaign:
     """By its id, or else by its name."""
     campaigns = Campaign.objects.select_related("crowd", "classifier__dataset")
-    found = list(campaigns.filter(pk=int(name))) if name.isdecimal() else []
+    found = list(campaigns.with_id(int(name[:20]))) if name.isdecimal() else []
     found = found or list(campaigns.filter(name=name).order_by("pk"))
     if not found:
         raise InputError(f"There is no campaign {name!r}. `blindspotter list` shows their ids.")

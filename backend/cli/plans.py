@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from typing import Any, TypeVar
 
 from backend.campaigns import plan as plans
+from backend.campaigns.launching import preset_for
 from backend.campaigns.plan import Plan
 from backend.cli.importing import model_reference, named_dataset
 from backend.datasets.models import Dataset
@@ -64,7 +65,7 @@ def plan_from(options: Mapping[str, Any], dataset: Dataset) -> Plan:
         given["second_opinion"] = plans.NO_OPINION if none else model_reference(opinion)
     if "critical_classes" in given:
         given["critical_classes"] = tuple(given["critical_classes"])
-    plan = plans.preset(given.get("preset", "default"), texts=dataset.kind == Dataset.Kind.TEXTS)
+    plan = preset_for(dataset.classifiers.earliest("pk"), given.get("preset", "default"))
     return _with(plan, given | {"search": _with(plan.search, given)})
 
 

@@ -50,7 +50,7 @@ class Computation:
         wanted = defaultdict(list)
         for index, digest in enumerate(digests):
             wanted[digest].append(index)
-        by_file = defaultdict(list)
+        by_file: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for digest, file, row in self._rows(list(wanted), "digest", "shard__file", "row"):
             by_file[file] += [(index, row) for index in wanted[digest]]
         result = None

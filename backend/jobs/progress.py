@@ -83,7 +83,9 @@ def wait_for(topics: Sequence[str], only: JobKind | None = None) -> None:
     ours = Job.objects.filter(topic__in=topics)
     if only:
         ours = ours.filter(handler=only.handler)
-    live = ours.filter(state__in=[Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED])
+    active = ours.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
+    # A failure stands unless an equal job is about to try again.
+    live = active | ours.filter(state=Job.State.FAILED).exclude(key__in=active.values("key"))
     while True:
         wanted = live.filter(Q(due_at__lte=timezone.now()) | ~Q(failure=""))
         # In this order of states a failure comes first, and then what is running.

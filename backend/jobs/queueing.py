@@ -34,7 +34,8 @@ class JobKind:
     handler: str
     title: str
     queue: Queue = Queue.LIGHT
-    # Left for the sweeper's next round, so that asking for it at every answer costs little.
+    # Left for the sweeper, which sends a few at a time. Asking for it at every answer then costs
+    # little, and a thousand chunks of an import keep no other job waiting.
     paced: bool = False
 
     def enqueue(

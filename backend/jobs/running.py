@@ -100,10 +100,10 @@ def run(job_id: int) -> bool:
         return False
     job = claim.job
     try:
+        Job.objects.filter(key=job.key, state=Job.State.FAILED).delete()
         with beating(lambda: claim.row.update(heartbeat_at=timezone.now())):
             import_string(job.handler)(claim, **job.arguments)
         claim.finish()
-        Job.objects.filter(key=job.key, state=Job.State.FAILED).delete()
     except ClaimLost:
         logger.info("Job %s was taken over.", job.pk)
     except InputError as error:

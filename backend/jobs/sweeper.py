@@ -1,6 +1,7 @@
 """Makes up for dead workers and lost messages."""
 
 import logging
+from collections import Counter
 from datetime import timedelta
 
 from django.db import Error as DatabaseFault
@@ -8,8 +9,8 @@ from django.db import close_old_connections
 from django.db.models import Q
 from django.utils import timezone
 
-from backend.jobs.heartbeat import alive_since, staffed_queues
-from backend.jobs.models import Job, Worker
+from backend.jobs.heartbeat import alive_since
+from backend.jobs.models import Job, Queue, Worker
 from backend.jobs.queueing import send
 from backend.jobs.running import Claim
 
@@ -17,8 +18,8 @@ logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 0.2
 RESEND_AFTER = timedelta(seconds=15)
-# Only the front of a queue is sent again, or a long import would flood the broker.
-FRONT = 32
+# Jobs kept in the broker for each worker. An urgent job waits behind no more than these.
+FRONT = {Queue.LIGHT.value: 32, Queue.MODEL.value: 3}
 KEEP_DONE = timedelta(hours=6)
 DIED = "Its worker kept dying, perhaps for lack of memory."
 
@@ -51,9 +52,12 @@ def retire(worker: str, *, crashed: bool) -> None:
 
 def _send_overdue() -> None:
     now = timezone.now()
-    for queue in staffed_queues():
+    alive = Worker.objects.filter(heartbeat_at__gt=alive_since(), queue__in=FRONT)
+    for queue, workers in Counter(alive.values_list("queue", flat=True)).items():
         due = Job.objects.filter(state=Job.State.WAITING, queue=queue, due_at__lte=now)
-        front = list(due.order_by("pk").values_list("pk", flat=True)[:FRONT])
+        front = list(
+            due.order_by("size", "pk").values_list("pk", flat=True)[: workers * FRONT[queue]]
+        )
         stale = Q(sent_at=None) | Q(sent_at__lt=now - RESEND_AFTER)
         for job in due.filter(stale, pk__in=front).order_by("pk"):
             Job.objects.filter(pk=job.pk).update(sent_at=now)

@@ -60,8 +60,8 @@ def _find(results: Results, summary: Summary) -> Iterator[str]:
         yield f"A zero-shot second opinion came from {summary.models.second_opinion}."
     width = "" if search.kernel == "local" else f" (σ = {search.sigma:g})"
     yield (
-        "Coverage is the utility of Bansal & Weld (2018) as a share of its maximum, with the "
-        f"{search.kernel} kernel{width} on {search.features} features."
+        "Coverage is the utility of Bansal & Weld (2018) as a share of the pool's total "
+        f"confidence, with the {search.kernel} kernel{width} on {search.features} features."
     )
 
 

@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
-from importlib.metadata import version
 from typing import Any
 
-from django.conf import settings
 from pydantic import TypeAdapter
 
 from annotation.pay import costs
-from backend.campaigns.plan import NO_OPINION, Plan
+from backend.campaigns import provenance
+from backend.campaigns.models import Product
+from backend.campaigns.plan import Plan
 from backend.campaigns.results import Figures, Results
-
-LIBRARIES = ("blindspotter", "numpy", "scikit-learn", "timm", "torch", "transformers")
 
 
 @dataclass(frozen=True)
@@ -52,6 +49,8 @@ def summary_of(results: Results) -> Summary:
     campaign = results.campaign
     plan, dataset = campaign.plan, campaign.dataset
     extracted = plan.explain and dataset.items.filter(boxes__isnull=True).exists()
+    consulted = campaign.products.filter(kind=Product.Kind.OPINIONS).exists()
+    ran_with = provenance.of(campaign)
     return Summary(
         **vars(results.figures),
         campaign=campaign.pk,
@@ -66,15 +65,10 @@ def summary_of(results: Results) -> Summary:
         models=Models(
             classifier=campaign.classifier.name,
             embedder=dataset.embedder or None,
-            second_opinion=None if plan.second_opinion == NO_OPINION else plan.second_opinion,
-            detector=settings.DETECTOR if extracted else None,
-            region_namer=settings.REGION_NAMER if extracted else None,
+            second_opinion=plan.second_opinion if consulted else None,
+            detector=ran_with.detector if extracted else None,
+            region_namer=ran_with.region_namer if extracted else None,
         ),
-        versions=_versions(),
+        versions=ran_with.versions,
         updated_at=results.made_at,
     )
-
-
-@cache
-def _versions() -> dict[str, str]:
-    return {name: version(name) for name in LIBRARIES}

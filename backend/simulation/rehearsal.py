@@ -97,7 +97,12 @@ class Team:
                 answers.report_problem(participant, question.token, "No object to mark.")
             else:
                 answers.submit(participant, question.token, body)
-        self._members.extend(member for member, _ in busy)
+        # Nobody may skip many questions, so someone new takes over from whoever has.
+        self._members.extend(
+            member
+            for member, _ in busy
+            if self._task != Task.SHOULD_KNOW or member[0].problems.count() < answers.MOST_REPORTS
+        )
         return bool(busy)
 
     def _start_one(self, busy: int) -> tuple[Member, Slot] | None:

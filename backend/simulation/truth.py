@@ -55,4 +55,9 @@ def read_truth(dataset: Dataset, pool: Ints, labels: Path, boxes: Path | None) -
         graphs = read_boxes(boxes, index, shapes)
     elif dataset.has_boxes:
         graphs = [item.graph for item in items.only("boxes", "dataset").iterator()]
+    if graphs and (lacking := sum(graphs[at] is None for at in pool)):
+        notices.append(
+            f"{lacking:,} of the pool's {len(pool):,} items have no true boxes, so the simulated "
+            "participants can mark nothing in them."
+        )
     return Truth(np.asarray(codes), graphs, tuple(notices))

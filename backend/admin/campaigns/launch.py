@@ -16,7 +16,6 @@ from backend.admin.rendering import page, posted, refusal_in, researcher
 from backend.campaigns import launching
 from backend.campaigns.plan import PRESETS, Plan, preset
 from backend.datasets.models import Classifier, Dataset, DatasetSet
-from backend.datasets.overview import class_counts
 from backend.recruitment.workload import Estimate, estimate_plan, planned
 from discovery.errors import InputError
 
@@ -102,12 +101,7 @@ def _base_plan(request: HttpRequest, classifier: Classifier) -> Plan:
     name = request.GET.get("preset", "default")
     if name not in _presets(dataset):
         raise Http404
-    plan = preset(name, texts=dataset.kind == Dataset.Kind.TEXTS)
-    if name != "bansal-weld":
-        return plan
-    # The paper audits one class, and this is as good a first guess as any.
-    largest = max(class_counts(classifier, plan.threshold), key=lambda count: count.confident)
-    return replace(plan, critical_classes=(largest.name,))
+    return launching.preset_for(classifier, name)
 
 
 def _outlook(classifier: Classifier, plan: Plan) -> Outlook:

@@ -18,6 +18,10 @@ def candidates(state: State) -> Ints:
         return np.empty(0, int)
     groups = np.asarray(state.pool.groups)
     free = ~np.isin(groups, groups[np.searchsorted(state.positions, chosen)])
+    if not whole_pool:
+        # One person's slip is not worth four concept answers.
+        doubtful = [state.row(at) for at, verdict in state.verdicts.items() if not verdict.settled]
+        free &= ~np.isin(groups, groups[doubtful])
     rows = np.flatnonzero(free if whole_pool else free & state.knowledge.errors)
     # Of twins, the one that Find asked about, whose question holds the verdict.
     rows = rows[np.argsort(~np.isin(rows, state.knowledge.asked), kind="stable")]

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from django.conf import settings
@@ -38,7 +39,10 @@ PRIOR = TypeAdapter(PredicatePrior | None)
 def depict(claim: Claim, *, campaign: int, positions: list[int]) -> None:
     state = State(Campaign.objects.get(pk=campaign))
     found, plan = state.campaign, state.plan
-    words = {"extra_names": plan.extra_names, "extra_attributes": plan.extra_attributes}
+    words: dict[str, Any] = {
+        "extra_names": plan.extra_names,
+        "extra_attributes": plan.extra_attributes,
+    }
     items, prior = items_at(found.dataset, positions), prior_for(found)
     models = {
         "detector": settings.DETECTOR,
@@ -100,8 +104,8 @@ def measure(claim: Claim, *, campaign: int) -> None:
     found, dataset, classifier = state.campaign, state.campaign.dataset, state.campaign.classifier
     source = testing.source_of(state)
 
-    def find_objects(rows: list[int], names: list[str]) -> list[SceneGraph]:
-        items, graphs = items_at(dataset, state.positions[rows]), []
+    def find_objects(rows: Sequence[int], names: Sequence[str]) -> list[SceneGraph]:
+        items, graphs = items_at(dataset, state.positions[list(rows)]), []
         for start in range(0, len(items), AT_ONCE):
             claim.report(start, len(items))
             graphs += _objects(dataset, items[start : start + AT_ONCE], names)

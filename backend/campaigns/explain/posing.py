@@ -18,14 +18,16 @@ from discovery.search.evidence import UNASKED
 DEPICTED_AT_ONCE = 8
 
 
-def advance(state: State) -> bool:
+def advance(state: State, *, may_choose: bool) -> bool:
     """Inside the job's transaction. Returns whether Explain has work left."""
     campaign = state.campaign
     if not state.plan.explain or campaign.explain_ended:
         return False
-    if len(candidates(state)) and not _choosing(state):
+    if may_choose and len(candidates(state)) and not _choosing(state):
         jobs.soon(jobs.CHOOSE, campaign.pk)
     representatives = list(campaign.representatives.order_by("pk"))
+    if not representatives:
+        return _choosing(state)
     unknown = _unknown(state, representatives)
     posed = zip(unknown, oracle.contents(state, unknown), strict=True)
     questions.pose(
@@ -90,7 +92,7 @@ def _withdraw_outdated(state: State, representatives: list[Representative]) -> N
     ]
     if not outdated:
         return
-    crowd, started = state.campaign.crowd, set()
+    crowd, started = state.campaign.crowd, set[int]()
     for task in CONCEPT_TASKS:
         questions.withdraw(crowd, task, keep=fitting)
         started |= questions.progress(crowd, task).keys()

@@ -18,6 +18,9 @@ MEASUREMENTS = TypeAdapter(Measurements)
 def advance(state: State) -> bool:
     """Returns whether the test is still to come."""
     campaign = state.campaign
+    if campaign.explain_ended and jobs.failed(jobs.MEASURE, campaign):
+        # The researcher has chosen to finish with the causes untested.
+        return False
     source = source_of(state)
     product = products.find(campaign, Product.Kind.MEASUREMENTS)
     if source == (product.source if product else ""):

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from backend.campaigns import jobs, products
+from backend.campaigns import control, jobs, products
 from backend.campaigns.models import Campaign, Product
 from backend.campaigns.state import State
 from backend.datasets.computed import Computation
 from backend.datasets.contents import items_at, texts_or_images
 from backend.datasets.models import Dataset, Item
 from backend.jobs.running import Claim
-from discovery.arrays import Floats
+from discovery.arrays import Floats, Ints
 from discovery.perception.opinions import opinion_from_vectors, second_opinion
 
 AT_ONCE = 128
@@ -25,7 +25,7 @@ def consult(claim: Claim, *, campaign: int) -> None:
     dataset, model = state.campaign.dataset, str(state.plan.second_opinion)
     if model == dataset.embedder:
         vectors = state.pool.embeddings
-        arrays = {
+        arrays: dict[str, Floats | Ints] = {
             "opinions": opinion_from_vectors(vectors, state.classes, model, dataset.descriptions)
         }
         remaining = 0
@@ -38,6 +38,10 @@ def consult(claim: Claim, *, campaign: int) -> None:
         claim.report(min(AT_ONCE, wanted), min(AT_ONCE, wanted))
     files = products.save_arrays(state.campaign, arrays)
     with claim.finishing():
+        control.lock(state.campaign)
+        if state.campaign.stage == Campaign.Stage.FINISHED:
+            # Its figures may be in print already.
+            return
         products.record(state.campaign, Product.Kind.OPINIONS, files)
         jobs.soon(jobs.ADVANCE, campaign)
         if remaining > 0:

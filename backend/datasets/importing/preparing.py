@@ -1,6 +1,7 @@
 """Has the models embed and classify a dataset, in chunks that many workers can share."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -12,8 +13,10 @@ from backend.jobs.queueing import JobKind
 from backend.jobs.running import Claim
 from discovery.arrays import Floats, Ints
 
-EMBED = JobKind("backend.datasets.model_jobs.embed", "Embedding the items", Queue.MODEL)
-CLASSIFY = JobKind("backend.datasets.model_jobs.predict", "Running the classifier", Queue.MODEL)
+EMBED = JobKind("backend.datasets.model_jobs.embed", "Embedding the items", Queue.MODEL, paced=True)
+CLASSIFY = JobKind(
+    "backend.datasets.model_jobs.predict", "Running the classifier", Queue.MODEL, paced=True
+)
 ASSEMBLE = JobKind(f"{__name__}.assemble", "Assembling the dataset", Queue.MODEL)
 
 # Some seconds of work each: that is what a dying worker loses, and how long others' jobs wait.
@@ -79,7 +82,7 @@ def store_predictions(
         classifier.probabilities = storage.save_array(f"{folder}/probabilities", probabilities)
 
 
-def enqueue_chunks(kind: JobKind, of: Dataset, topic: str, **arguments: int) -> None:
+def enqueue_chunks(kind: JobKind, of: Dataset, topic: str, **arguments: Any) -> None:
     for first in range(0, of.size, CHUNK[of.kind]):
         count = min(CHUNK[of.kind], of.size - first)
         kind.enqueue(topic, size=count, first=first, count=count, **arguments)

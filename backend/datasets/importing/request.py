@@ -8,7 +8,7 @@ from django.db import IntegrityError, transaction
 
 from backend.datasets.models import NAME_LENGTH, Dataset
 from backend.datasets.removal import discard
-from backend.jobs.heartbeat import alive_since
+from backend.jobs.heartbeat import alive_since, staffed_queues
 from backend.jobs.models import Job, Queue
 from backend.jobs.queueing import JobKind
 from discovery.errors import InputError
@@ -40,8 +40,7 @@ def new_dataset(owner: User, name: str) -> Dataset:
     if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
         raise InputError(f"A dataset's name must be 1 to {NAME_LENGTH} printable characters.")
     for earlier in owner.datasets.filter(name=name).exclude(state=Dataset.State.READY):
-        jobs = Job.objects.filter(topic=earlier.topic, state=Job.State.RUNNING)
-        if not jobs.filter(heartbeat_at__gt=alive_since()).exists():
+        if not _is_progressing(earlier):
             discard(earlier)
     try:
         with transaction.atomic():
@@ -64,3 +63,11 @@ def free_name(owner: User, wish: str) -> str:
 def start_import(dataset: Dataset, files: ImportFiles) -> None:
     kind = READ_UPLOADS if files.uploaded else READ_HERE
     kind.enqueue(dataset.topic, dataset=dataset.pk, files=asdict(files))
+
+
+def _is_progressing(dataset: Dataset) -> bool:
+    jobs = Job.objects.filter(topic=dataset.topic)
+    return not jobs.filter(state=Job.State.FAILED).exists() and (
+        jobs.filter(state=Job.State.RUNNING, heartbeat_at__gt=alive_since()).exists()
+        or jobs.filter(state=Job.State.WAITING, queue__in=staffed_queues()).exists()
+    )

@@ -65,7 +65,10 @@ export class Rehearsal {
       return;
     }
     try {
-      this.feedback = await post(this.setup, "practice", { answers: this.#answers });
+      const { tries } = this.setup;
+      const reply = await post(this.setup, "practice", { answers: this.#answers, tries });
+      this.feedback = reply;
+      this.setup.tries = reply.tries;
     } catch (error) {
       this.#answers.pop();
       this.refusal =

@@ -46,6 +46,7 @@
  * @property {ClassCard[]} classes
  * @property {string} home The URL that leads to the participant's current step.
  * @property {string} token
+ * @property {number} tries Of the practice, so far.
  * @property {Turn} turn
  *
  * @typedef {{passed: boolean, again: boolean, notes: {right: boolean, text: string}[]}} Feedback

@@ -161,6 +161,15 @@ def test_program_that_previews_the_link_takes_no_place(client):
     assert not Participant.objects.exists()
 
 
+def test_failed_practice_that_is_sent_twice_costs_one_try():
+    visitor = Visitor(crowd_with(Task.ORACLE))
+    visitor.step("agree")
+    visitor.step("practise")
+    wrong = [{"label": "car"}] * 3
+    again = [visitor.send("practice", answers=wrong, tries=n).json()["again"] for n in (0, 0, 1)]
+    assert again == [True, True, False]
+
+
 def test_someone_who_declines_is_asked_nothing():
     visitor = Visitor(crowd_with(Task.ORACLE))
     visitor.step("decline")

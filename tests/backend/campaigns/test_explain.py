@@ -1,14 +1,20 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from annotation import questions
 from annotation.models import Task
-from backend.campaigns import control, launching
+from backend.campaigns import control, jobs, launching
+from backend.campaigns.models import Campaign
 from backend.campaigns.plan import preset
 from backend.campaigns.results import results_of
 from backend.jobs.progress import wait_for
+from backend.simulation import rehearsal
+from backend.simulation.people import CrowdSettings
+from backend.simulation.truth import read_truth
 from discovery.characterize.names import Vocabulary
+from discovery.errors import InputError
 from tests.backend.helpers import (
     answer_oracle,
     fresh_results,
@@ -107,3 +113,43 @@ def test_scalpel_hs_preset_flags_whole_partitions(dataset, sample):
     assert campaign.representatives.count() == results.figures.labelled == 20
     assert set(results.error_probability.tolist()) == {0, 1}
     assert results.figures.flagged > results.figures.known_errors > 0
+
+
+def test_error_that_rests_on_one_answer_is_not_explained(dataset):
+    campaign = launched(dataset)
+    answer_oracle(campaign, [{"other": "none"}] * dataset.size, 3)
+    control.end_find(campaign)
+    wait_for([campaign.topic])
+    assert results_of(campaign).figures.unconfirmed == 3
+    assert not campaign.representatives.exists()
+
+
+def test_campaign_whose_masking_test_failed_can_still_be_finished(dataset, sample, monkeypatch):
+    def fail(*_, **__):
+        raise InputError("The model has moved.")
+
+    monkeypatch.setattr("discovery.characterize.measuring.measure", fail)
+    with pytest.raises(InputError, match="has moved"):
+        simulated(dataset, sample)
+    campaign = Campaign.objects.get()
+    control.finish(campaign)
+    for kind in (jobs.ADVANCE, jobs.SUMMARISE):
+        wait_for([campaign.topic], only=kind)
+    results = results_of(campaign)
+    assert not results.figures.provisional
+    assert {spot.status for spot in results.blind_spots} == {"suggested"}
+
+
+def test_simulation_finishes_when_most_items_have_no_true_boxes(sample):
+    dataset = imported(sample, labels=sample.truth)
+    truth = read_truth(dataset, np.arange(dataset.size), sample.truth, None)
+    truth = replace(truth, graphs=[*truth.graphs[:10], *[None] * (dataset.size - 10)])
+    plan = small_plan(explain_budget=40)
+    campaign = rehearsal.launch(
+        dataset.classifiers.get(), plan, truth, CrowdSettings(), owner=dataset.owner
+    )
+    rehearsal.rehearse(campaign, truth, CrowdSettings())
+    assert campaign.stage == Campaign.Stage.FINISHED
+    assert (
+        campaign.crowd.participants.filter(task=Task.SHOULD_KNOW).count() > rehearsal.LEAST_PEOPLE
+    )

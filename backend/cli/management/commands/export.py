@@ -16,6 +16,7 @@ class Command(ProductCommand):
     def handle(self, *, campaign: str, out: Path, **_: Any) -> None:
         found = campaigns.named_campaign(campaign)
         # The latest answers, without waiting for models that may run for an hour.
+        wait_for([found.topic], only=jobs.PREPARE)
         jobs.soon(jobs.SUMMARISE, found.pk)
         wait_for([found.topic], only=jobs.SUMMARISE)
         campaigns.report(found, out)
