@@ -18,3 +18,5 @@ class Content:
     # REALLY-KNOWS: a grey picture, and its hot regions as ready boxes.
     heat_map: str = ""
     boxes: tuple[Box, ...] = ()
+    # In place of the grey picture for a text: from 0 to 1 for each of its words.
+    word_heat: tuple[float, ...] = ()

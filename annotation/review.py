@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from annotation import settling
 from annotation.models import CONCEPT_TASKS, Answer, Crowd, Participant, Question, Task
 from annotation.quality import is_too_fast
-from annotation.tasks.concepts import MARKING
+from annotation.tasks.concepts import MARKING, vocabulary_of
 from annotation.tasks.oracle import CANT_TELL
 from annotation.tasks.rules import Json
 from discovery.consensus.agreement import interval_alpha, nominal_alpha
@@ -80,7 +80,7 @@ def agreement(crowd: Crowd) -> list[Agreement]:
             markings = list(map(MARKING.validate_python, bodies))
             ratings += [
                 [markings[person].objects[at].rating for person, at in group.items()]
-                for group in match(markings)
+                for group in match(markings, vocabulary_of(crowd))
                 if len(group) > 1
             ]
         found.append(Agreement(f"{task.label} ratings", interval_alpha(ratings), len(ratings)))
@@ -112,7 +112,8 @@ def _record(crowd: Crowd, participant: Participant, work: list[Answer]) -> Recor
         ),
         "mostly “can’t tell”": _mostly([answer.body == CANT_TELL for answer in labels]),
         **_signs_in(
-            [MARKING.validate_python(a.body) for a in work if a.question.task in CONCEPT_TASKS]
+            [MARKING.validate_python(a.body) for a in work if a.question.task in CONCEPT_TASKS],
+            boxed=not crowd.shows_texts,
         ),
     }
     seconds = median(answer.seconds for answer in work) if work else None
@@ -120,13 +121,15 @@ def _record(crowd: Crowd, participant: Participant, work: list[Answer]) -> Recor
     return Record(participant, len(work), seconds, gold, attention, agreed, warnings)
 
 
-def _signs_in(markings: list[Marking]) -> dict[str, bool]:
+def _signs_in(markings: list[Marking], boxed: bool) -> dict[str, bool]:
+    """A word may be any share of its text, so only a picture's boxes have a wrong size."""
     objects = [marked for marking in markings for marked in marking.objects]
+    areas = [marked.box.area for marked in objects if boxed]
     many = len(objects) >= 2 * PATTERN
     return {
         "mostly “nothing”": _mostly([not marking.objects for marking in markings]),
-        "tiny boxes": _mostly([marked.box.area < SMALLEST_BOX for marked in objects]),
-        "boxes the whole picture": _mostly([marked.box.area > LARGEST_BOX for marked in objects]),
+        "tiny boxes": _mostly([area < SMALLEST_BOX for area in areas]),
+        "boxes the whole picture": _mostly([area > LARGEST_BOX for area in areas]),
         "one rating for everything": many and len({marked.rating for marked in objects}) == 1,
         "one name for everything": many and len({marked.name for marked in objects}) == 1,
     }

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 LOWEST_RATING = 1
 HIGHEST_RATING = 20
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from annotation.content import Content
 from annotation.leases import Outcome, Work
 from annotation.models import Crowd, Participant, Slot
 from discovery.scenes import Box, SceneGraph, SceneObject, SceneRelation
+from discovery.spans import Span, word_spans
 
 # A larger share is a researcher's or a program's, and means "as many as there are".
 LARGEST_SHARE = 10_000
@@ -36,6 +37,9 @@ class Shown:
     relations: tuple[SceneRelation, ...] = ()
     heatmap: str = ""
     regions: tuple[Box, ...] = ()
+    # Only in a concept task on a text.
+    words: tuple[Span, ...] = ()
+    word_heat: tuple[float, ...] = ()
     draft: dict[str, Any] | None = None
 
 
@@ -78,6 +82,8 @@ def shown(key: str, content: Content, picture: str, heatmap: str) -> Shown:
         relations=graph.relations,
         heatmap=heatmap,
         regions=content.boxes,
+        words=tuple(word_spans(content.text)) if content.shown_class else (),
+        word_heat=content.word_heat,
     )
 
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from django.templatetags.static import static
 
+from annotation.content import Content
 from annotation.errors import InvalidAnswer
 from annotation.models import Crowd, Task
-from annotation.pages.payload import ClassCard, Shown
+from annotation.pages.payload import ClassCard, Shown, shown
 from annotation.tasks import RULES
 from annotation.tasks.concepts import MARKING
-from discovery.scenes import Box, MarkedObject, Marking, SceneObject, SceneRelation
+from discovery.scenes import Box, MarkedObject, Marking, SceneGraph, SceneObject, SceneRelation
+from discovery.spans import boxes_by_word, words_of
 
 # Each item, the right class if there is one, and what to say of it.
 PICTURES = (
@@ -38,6 +40,9 @@ BEACH = (
     SceneObject("dog", EMPTY_SAND),
     SceneObject("umbrella", Box(0.07, 0.26, 0.45, 0.87)),
 )
+MATCH = "On Tuesday she scored twice, and her team won the match."
+WORDS = {word: box for word, (box, *_) in boxes_by_word(MATCH).items()}
+TUESDAY, SPORTING = WORDS["tuesday"], [WORDS[word] for word in ("scored", "team", "won", "match")]
 # Generous, since the point is to look at the right thing and not to draw well.
 SAME_PLACE = 0.25
 
@@ -57,6 +62,8 @@ def questions(crowd: Crowd, task: str) -> list[Shown]:
         if crowd.shows_texts:
             return [Shown(f"practice-{at}", text=text) for at, (text, *_) in enumerate(TEXTS)]
         return [Shown(name, picture=_picture(name)) for name, *_ in PICTURES]
+    if crowd.shows_texts:
+        return [shown("practice", _match(task), "", "")]
     beach = _picture("beach.svg")
     if task == Task.SHOULD_KNOW:
         relations = (SceneRelation(1, "above", 0),)
@@ -77,6 +84,8 @@ def feedback(crowd: Crowd, task: str, answers: Sequence[object]) -> list[Note]:
             for answer, (_, label, words) in zip(cleaned, items, strict=True)
         ]
     marking = MARKING.validate_python(cleaned[0])
+    if crowd.shows_texts:
+        return _telling_words(marking) if task == Task.SHOULD_KNOW else _lit_words(marking)
     return _should_know(marking) if task == Task.SHOULD_KNOW else _really_knows(marking)
 
 
@@ -104,6 +113,40 @@ def _really_knows(marking: Marking) -> list[Note]:
         Note(
             all(thing.box.shared_area(BALL) for thing in marking.objects),
             "Box only what is lit up. The sea and the umbrella are dark, however much they matter.",
+        ),
+    ]
+
+
+def _match(task: str) -> Content:
+    if task == Task.SHOULD_KNOW:
+        graph = SceneGraph((SceneObject("Tuesday", TUESDAY),))
+        return Content(text=MATCH, shown_class="sport", graph=graph)
+    heat = tuple(float(word == "tuesday") for word in words_of(MATCH))
+    return Content(text=MATCH, shown_class="sport", boxes=(TUESDAY,), word_heat=heat)
+
+
+def _telling_words(marking: Marking) -> list[Note]:
+    telling = [each for each in marking.objects if any(map(each.box.shared_area, SPORTING))]
+    day = _marked(marking, TUESDAY)
+    return [
+        Note(bool(telling), "Words such as “scored” and “won the match” show sport: mark some."),
+        Note(
+            any(day is None or each.rating > day.rating for each in telling),
+            "“Tuesday” says nothing about sport, so it should get the lowest rating.",
+        ),
+        Note(
+            any(each.indispensable for each in telling),
+            "Tick “Needed” for the few words that are enough to tell, such as “scored”.",
+        ),
+    ]
+
+
+def _lit_words(marking: Marking) -> list[Note]:
+    return [
+        Note(_marked(marking, TUESDAY) is not None, "“Tuesday” is lit up, so it should be marked."),
+        Note(
+            all(each.box.shared_area(TUESDAY) for each in marking.objects),
+            "Mark only what is lit up. “Scored” and “match” are not, however much they matter.",
         ),
     ]
 

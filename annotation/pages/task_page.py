@@ -21,11 +21,15 @@ HEADINGS = {
     Task.REALLY_KNOWS.value: "What is the model looking at?",
 }
 NOT_ON_A_TASK_PAGE = ("door.js", "leaving.js", "types.js")
-TEXT_HEADING = "Which fits this text best?"
+TEXT_HEADINGS = {
+    Task.ORACLE.value: "Which fits this text best?",
+    Task.SHOULD_KNOW.value: "Which words show that this is “{class}”?",
+    Task.REALLY_KNOWS.value: "Which words is the model looking at?",
+}
 
 
 def stock_heading(crowd: Crowd, task: str) -> str:
-    return TEXT_HEADING if crowd.shows_texts and task == Task.ORACLE else HEADINGS[task]
+    return (TEXT_HEADINGS if crowd.shows_texts else HEADINGS)[task]
 
 
 def wording_of(crowd: Crowd, task: str) -> Wording:

@@ -11,15 +11,20 @@ _WHAT: dict[str, str] = {
     Task.SHOULD_KNOW: "You will look at pictures, and rate which things in them matter.",
     Task.REALLY_KNOWS: "You will look at pictures, and box and name their highlighted parts.",
 }
+_WHAT_IN_TEXTS = _WHAT | {
+    Task.SHOULD_KNOW: "You will read texts, and mark and rate the words that matter.",
+    Task.REALLY_KNOWS: "You will read texts, and mark and rate their highlighted words.",
+}
 _HOW = "It starts with short instructions and a practice round, and asks for no personal details."
 
 
 def fields(study: Study) -> dict[str, Any]:
     minutes, oracle = study.minutes, study.task == Task.ORACLE
+    what = _WHAT_IN_TEXTS if study.funding.crowd.shows_texts else _WHAT
     return {
         "name": study.funding.crowd.title,
         "internal_name": study.internal_name,
-        "description": f"{_WHAT[study.task]} {_HOW}",
+        "description": f"{what[study.task]} {_HOW}",
         "external_study_url": study.url,
         "prolific_id_option": "url_parameters",
         "completion_codes": [

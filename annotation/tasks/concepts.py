@@ -8,15 +8,18 @@ from pydantic import Field, StrictBool, StringConstraints, TypeAdapter, model_va
 from annotation.errors import InvalidAnswer
 from annotation.models import Crowd, Question
 from annotation.tasks.rules import Form, Given, Json, Settlement, parse
+from discovery.characterize.names import BUILT_IN, LITERAL, Vocabulary
 from discovery.consensus.markings import merge
-from discovery.scenes import HIGHEST_RATING, LOWEST_RATING, Marking
+from discovery.scenes import HIGHEST_RATING, LONGEST_NAME, LOWEST_RATING, Marking
 
 MARKING = TypeAdapter(Marking)
 MOST_CONCEPTS = 50
 
 _Name = Annotated[
     str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=60, pattern=r"^\P{Cc}*$"),
+    StringConstraints(
+        strip_whitespace=True, min_length=1, max_length=LONGEST_NAME, pattern=r"^\P{Cc}*$"
+    ),
 ]
 # PostgreSQL cannot store a NUL.
 _Reason = Annotated[
@@ -74,11 +77,17 @@ def read(body: object) -> Concepts:
     return concepts
 
 
+def vocabulary_of(crowd: Crowd) -> Vocabulary:
+    return LITERAL if crowd.shows_texts else BUILT_IN
+
+
 def settle(crowd: Crowd, question: Question, answers: Sequence[Given]) -> Settlement:
     wanted = max(crowd.concept_answers - len(answers), 0)
     if not answers:
         return Settlement(None, 0, wanted)
-    marking = merge([MARKING.validate_python(answer.body) for answer in answers])
+    marking = merge(
+        [MARKING.validate_python(answer.body) for answer in answers], vocabulary_of(crowd)
+    )
     return Settlement(MARKING.dump_python(marking, mode="json"), 1, wanted)
 
 

@@ -74,15 +74,17 @@ def settled(classifier: Classifier, plan: Plan, *, simulated: bool = False) -> P
         plan,
         critical_classes=tuple(_spelled(dataset, name) for name in plan.critical_classes),
         second_opinion=_second_opinion(dataset, plan),
-        explain=dataset.kind == Dataset.Kind.IMAGES if plan.explain is None else plan.explain,
+        explain=dataset.kind != Dataset.Kind.IDS if plan.explain is None else plan.explain,
         scope=plan.scope
         or ("errors" if knows_errors and plan.detection != "partitions" else "pool"),
     )
     _check_search(dataset, plan, simulated)
     if not plan.find and not plan.explain:
         raise InputError("A campaign needs Find, Explain or both.")
-    if plan.explain and dataset.kind != Dataset.Kind.IMAGES:
-        raise InputError(f"Explain works on pictures, and {dataset.name} holds {dataset.kind}.")
+    if plan.explain and dataset.kind == Dataset.Kind.IDS:
+        raise InputError(f"Explain works on pictures or texts, and {dataset.name} has neither.")
+    if plan.explain and plan.representation == "graph" and dataset.kind == Dataset.Kind.TEXTS:
+        raise InputError("Texts have no scene graphs. Use the representation “embedding”.")
     if plan.explain and plan.scope == "errors" and not knows_errors:
         raise InputError(
             "Without Find or labels no error is known. Explain the whole pool instead."
@@ -121,8 +123,11 @@ def cautions(classifier: Classifier, plan: Plan) -> list[str]:
         found.append(f"The pool has only {size:,} items, so Find will ask about all of them.")
     if plan.explain and Task.REALLY_KNOWS not in tasks_of(classifier, plan):
         found.append(
-            "With neither a model nor heat maps, REALLY-KNOWS cannot run. Blind spots will name "
-            "what is in the pictures, not what the classifier looks at."
+            "Without the model, REALLY-KNOWS cannot run. Blind spots will name the words that set "
+            "the errors apart, not those that the classifier looks at."
+            if classifier.dataset.kind == Dataset.Kind.TEXTS
+            else "With neither a model nor heat maps, REALLY-KNOWS cannot run. Blind spots will "
+            "name what is in the pictures, not what the classifier looks at."
         )
     return found
 

@@ -1,5 +1,7 @@
 """Campaigns, the items that Find has chosen, and those that Explain has."""
 
+from dataclasses import replace
+
 from django.conf import settings
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
@@ -76,7 +78,8 @@ class Campaign(models.Model):
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return VOCABULARY.validate_python(self.stored_vocabulary)
+        stored = VOCABULARY.validate_python(self.stored_vocabulary)
+        return replace(stored, literal=self.crowd.shows_texts)
 
     @property
     def dataset(self) -> Dataset:

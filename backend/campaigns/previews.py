@@ -12,11 +12,7 @@ QUESTIONS = 5
 
 
 def possible_tasks(dataset: Dataset) -> list[str]:
-    tasks: dict[str, list[str]] = {
-        Dataset.Kind.IMAGES: Task.values,
-        Dataset.Kind.TEXTS: [Task.ORACLE],
-    }
-    return tasks.get(dataset.kind, [])
+    return Task.values if dataset.kind in (Dataset.Kind.IMAGES, Dataset.Kind.TEXTS) else []
 
 
 def stand_in_crowd(dataset: Dataset) -> Crowd:

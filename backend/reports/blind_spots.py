@@ -7,6 +7,7 @@ from backend.campaigns.results import Example, Results
 from backend.datasets.contents import items_at
 from backend.datasets.models import Item
 from backend.reports.gallery import PictureUrl
+from backend.reports.passages import Piece, pieces
 from discovery.characterize.concepts import marks
 from discovery.characterize.findings import NEEDED_FROM, Sign
 from discovery.characterize.names import Vocabulary
@@ -45,9 +46,12 @@ class Outline:
 
 @dataclass(frozen=True)
 class Panel:
+    """A picture with its outlines, or a text in pieces."""
+
     title: str
-    picture: str
-    outlines: list[Outline]
+    picture: str = ""
+    outlines: Sequence[Outline] = ()
+    pieces: Sequence[Piece] = ()
 
 
 @dataclass(frozen=True)
@@ -132,16 +136,28 @@ def _pair(
     # A spurious concept that no heat map highlights was marked in SHOULD-KNOW too.
     spurious = spot.cause.sign is Sign.SPURIOUS
     on_heat = spurious and spot.cause.concept in marks(example.really_knows, vocabulary)
+    written = results.campaign.crowd.shows_texts
+
+    def panel(
+        title: str, things: list[MarkedObject], with_cause: Marking | None, heat: bool
+    ) -> Panel:
+        if written:
+            causes = marks(with_cause, vocabulary).get(spot.cause.concept, [])
+            others = [thing.box for thing in things]
+            return Panel(title, pieces=pieces(item.text, others, [m.boxes[0] for m in causes]))
+        outlines = _outlines(things, with_cause, spot, vocabulary)
+        return Panel(title, picture_url(item.position, heat), outlines)
+
     should_see = looks_at = None
     if marking := example.should_know:
         needed = [thing for thing in marking.objects if _is_needed(thing, marking)]
-        outlines = _outlines(needed, None if on_heat else marking, spot, vocabulary)
-        title = "In the picture" if spurious and not on_heat else "Should see"
-        should_see = Panel(title, picture_url(item.position, False), outlines)
+        present = "In the text" if written else "In the picture"
+        title = present if spurious and not on_heat else "Should see"
+        should_see = panel(title, needed, None if on_heat else marking, False)
     if attended:
         marking = example.really_knows or Marking()
-        outlines = _outlines(list(marking.objects), marking if on_heat else None, spot, vocabulary)
-        looks_at = Panel("Looks at", picture_url(item.position, bool(example.heat_map)), outlines)
+        with_cause = marking if on_heat else None
+        looks_at = panel("Looks at", list(marking.objects), with_cause, bool(example.heat_map))
     prediction = results.classes[results.predicted[example.row]]
     return Pair(item, results.label(example.row), prediction, should_see, looks_at)
 

@@ -8,6 +8,7 @@ from backend.datasets.contents import items_at
 from backend.datasets.models import Item
 from discovery.characterize.names import normalise_attribute, normalise_predicate
 from discovery.scenes import Box, Judged
+from discovery.spans import span_of
 
 
 def coco_of(results: Results) -> dict[str, Any]:
@@ -52,14 +53,18 @@ def coco_of(results: Results) -> dict[str, Any]:
     for annotation in annotations:
         annotation["category_id"] = categories[annotation["category_id"]]
     who = "simulated participants" if campaign.crowd.simulated else "participants"
+    where = "texts" if campaign.crowd.shows_texts else "upright pictures"
     return {
-        "info": {"description": f"Concepts marked by {who}, on the upright pictures"},
+        "info": {"description": f"Concepts marked by {who}, on the {where}"},
         "images": [
             {
                 "id": item.position + 1,
                 "file_name": item.key,
-                "width": item.width,
-                "height": item.height,
+                **(
+                    {"text": item.text}
+                    if item.text
+                    else {"width": item.width, "height": item.height}
+                ),
                 "rated_for": example.shown_class,
             }
             for example, item in zip(examples, items, strict=True)
@@ -71,6 +76,8 @@ def coco_of(results: Results) -> dict[str, Any]:
 
 
 def _geometry(box: Box, item: Item) -> dict[str, Any]:
+    if item.text:
+        return {"span": span_of(item.text, box)}
     width, height = (box.right - box.left) * item.width, (box.bottom - box.top) * item.height
     edges = (box.left * item.width, box.top * item.height, width, height)
     bbox = [round(edge, 2) for edge in edges]

@@ -91,21 +91,30 @@ def _explain(results: Results, summary: Summary) -> Iterator[str]:
         f"{counted(plan.explain_budget, 'representative')} of {among} were chosen from their "
         f"{vectors} ({method}{', within predicted classes' if plan.within_classes else ''})."
     )
-    asked = "the concepts that show the true class were marked and rated"
+    texts = results.campaign.crowd.shows_texts
+    asked = f"the {'words' if texts else 'concepts'} that show the true class were marked and rated"
     if Task.REALLY_KNOWS in results.campaign.crowd.tasks:
         imported = results.campaign.classifier.has_heat_maps
         maps = "supplied" if imported else _SALIENCY.get(plan.saliency, plan.saliency)
+        maps = "word-deletion" if texts else maps
         asked += f", as were those that the classifier’s {maps} heat map highlights"
     yield (
         f"On {counted(len(results.examples), 'error')} among them, {asked} "
         f"(up to {counted(plan.concept_answers, 'answer')} a question)."
     )
+    if texts:
+        yield (
+            "Up to three words a text were proposed, for being commoner in the known errors with "
+            "its prediction than in other items (Fisher’s exact test)."
+        )
     if summary.models.detector:
         yield f"Objects were proposed by {summary.models.detector}."
     if any(spot.evidence.masking for spot in results.blind_spots):
+        test = "deleting its words" if texts else "masking its concept"
+        controls = "deleting other words" if texts else "two control masks"
         yield (
-            "A cause counts as confirmed if masking its concept in held-out flagged items changed "
-            "the prediction more than two control masks did, at a false discovery rate of "
+            f"A cause counts as confirmed if {test} in held-out flagged items changed "
+            f"the prediction more than {controls} did, at a false discovery rate of "
             f"{percent(FALSE_DISCOVERY_RATE)} (Benjamini–Hochberg)."
         )
 

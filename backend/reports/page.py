@@ -62,6 +62,7 @@ def _context(results: Results, picture_url: PictureUrl) -> dict[str, Any]:
         "results": results,
         "rate": summary.error_rate,
         "entries": entries,
+        "texts": results.campaign.crowd.shows_texts,
         "has_heat_maps": any(example.heat_map for example in results.examples),
         "unlisted": [spot for spot in results.blind_spots if spot.id not in listed][
             :UNLISTED_NAMED

@@ -51,7 +51,8 @@ SUMMARY = TypeAdapter(Summary)
 def summary_of(results: Results) -> Summary:
     campaign = results.campaign
     plan, dataset = campaign.plan, campaign.dataset
-    extracted = plan.explain and dataset.items.filter(boxes__isnull=True).exists()
+    pictured = plan.explain and not campaign.crowd.shows_texts
+    extracted = pictured and dataset.items.filter(boxes__isnull=True).exists()
     return Summary(
         **vars(results.figures),
         campaign=campaign.pk,

@@ -13,7 +13,7 @@ import numpy as np
 from discovery.arrays import Floats
 from discovery.characterize.findings import NEEDED_FROM, SAME_BOX
 from discovery.characterize.heat import hot_regions
-from discovery.characterize.names import split_attributes, synonyms
+from discovery.characterize.names import BUILT_IN, Vocabulary, split_attributes, synonyms
 from discovery.scenes import (
     HIGHEST_RATING,
     LOWEST_RATING,
@@ -43,24 +43,33 @@ MIDDLING_LIFT = 2.0
 class Typicality:
     """How much each object shows each class, from how often the truth has them together."""
 
-    def __init__(self, truth: Iterable[tuple[str, SceneGraph]]) -> None:
+    def __init__(
+        self,
+        truth: Iterable[tuple[str, SceneGraph]],
+        vocabulary: Vocabulary = BUILT_IN,
+        prior: float = PRIOR_SHARE,
+    ) -> None:
         """`truth` is the true class and the true boxes of each item that has boxes."""
+        self._vocabulary = vocabulary
         sizes: Counter[str] = Counter()
         holding: dict[str, Counter[str]] = defaultdict(Counter)
         for class_name, graph in truth:
             sizes[class_name] += 1
-            for noun in {_noun(thing.name) for thing in graph.objects}:
+            for noun in {self.noun(thing.name) for thing in graph.objects}:
                 holding[noun][class_name] += 1
         self.nouns = sorted(holding)
         self._lifts = {
-            (noun, class_name): (count / sizes[class_name] + PRIOR_SHARE)
-            / ((counts.total() - count) / max(sizes.total() - sizes[class_name], 1) + PRIOR_SHARE)
+            (noun, class_name): (count / sizes[class_name] + prior)
+            / ((counts.total() - count) / max(sizes.total() - sizes[class_name], 1) + prior)
             for noun, counts in holding.items()
             for class_name, count in counts.items()
         }
 
+    def noun(self, name: str) -> str:
+        return self._vocabulary.split(name)[1]
+
     def rating(self, name: str, class_name: str) -> float:
-        odds = (self._lifts.get((_noun(name), class_name), 0) / MIDDLING_LIFT) ** 2
+        odds = (self._lifts.get((self.noun(name), class_name), 0) / MIDDLING_LIFT) ** 2
         return LOWEST_RATING + (HIGHEST_RATING - LOWEST_RATING) * odds / (1 + odds)
 
 
@@ -153,7 +162,7 @@ class Marker:
         telling: dict[str, int] = {}
         for place in sorted(range(len(objects)), key=lambda place: -objects[place].rating):
             if objects[place].rating >= NEEDED_FROM and len(telling) < MOST_INDISPENSABLE:
-                telling.setdefault(_noun(objects[place].name), place)
+                telling.setdefault(self.typicality.noun(objects[place].name), place)
         ticks = {
             int(self.rng.integers(len(objects))) if self._slips() else place
             for place in telling.values()

@@ -10,6 +10,7 @@ from annotation.models import Question, Task
 from annotation.tasks import oracle
 from annotation.tasks.rules import Json
 from backend.datasets.storage import read_heat_map
+from backend.simulation.highlighters import Highlighter, word_typicality
 from backend.simulation.markers import Marker, Typicality
 from backend.simulation.truth import Truth
 from discovery.errors import InputError
@@ -49,6 +50,9 @@ class World:
 
     @cached_property
     def typicality(self) -> Typicality:
+        if self.truth.texts:
+            texts = zip(self.truth.labels, self.truth.texts, strict=True)
+            return word_typicality([(self.classes[at], text) for at, text in texts if at >= 0])
         pairs = zip(self.truth.labels, self.truth.graphs or [], strict=False)
         return Typicality(
             (self.classes[label], graph) for label, graph in pairs if graph and label >= 0
@@ -64,6 +68,8 @@ class Person:
         if question.task == Task.ORACLE:
             return self._label(question.subject)
         world, content = self._world, question.content
+        if world.truth.texts:
+            return _body(self._highlight(question))
         marker = Marker(
             world.typicality, self._random, world.settings.accuracy, spammer=self._spammer
         )
@@ -73,6 +79,16 @@ class Person:
             return _body(marker.should_know(truth or SceneGraph(), offered, content.shown_class))
         heat = read_heat_map(content.heat_map)
         return _body(marker.really_knows(truth or SceneGraph(), heat, content.shown_class))
+
+    def _highlight(self, question: Question) -> Marking:
+        world, content = self._world, question.content
+        marker = Highlighter(
+            world.typicality, self._random, world.settings.accuracy, spammer=self._spammer
+        )
+        if question.task == Task.SHOULD_KNOW:
+            offered = content.graph or SceneGraph()
+            return marker.telling_words(content.text, offered, content.shown_class)
+        return marker.lit_words(content.text, content.boxes, content.shown_class)
 
     def _label(self, position: int) -> Json:
         classes, label = self._world.classes, int(self._world.truth.labels[position])

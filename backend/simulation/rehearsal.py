@@ -37,7 +37,7 @@ def launch(
     owner: User,
     name: str = "",
 ) -> Campaign:
-    if plan.explain and truth.graphs is None:
+    if plan.explain and truth.graphs is None and not truth.texts:
         launching.settled(classifier, plan, simulated=True)
         raise InputError("To simulate Explain, give the true boxes with --truth-boxes.")
     if settings.flawless and plan.oracle_answers is None:

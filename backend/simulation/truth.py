@@ -1,11 +1,12 @@
 """The true labels and boxes, which only simulated participants and the scoring may see."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from backend.datasets.contents import class_lists_of, index_of
+from backend.datasets.contents import class_lists_of, column, index_of
 from backend.datasets.models import Dataset
 from backend.datasets.readers.boxes import read_boxes
 from backend.datasets.readers.classes import reconcile_classes
@@ -26,6 +27,8 @@ class Truth:
     # None if no boxes are known at all.
     graphs: list[SceneGraph | None] | None
     notices: tuple[str, ...]
+    # Empty unless the items are texts.
+    texts: Sequence[str] = ()
 
 
 def read_truth(dataset: Dataset, pool: Ints, labels: Path, boxes: Path | None) -> Truth:
@@ -55,4 +58,5 @@ def read_truth(dataset: Dataset, pool: Ints, labels: Path, boxes: Path | None) -
         graphs = read_boxes(boxes, index, shapes)
     elif dataset.has_boxes:
         graphs = [item.graph for item in items.only("boxes", "dataset").iterator()]
-    return Truth(np.asarray(codes), graphs, tuple(notices))
+    texts = column(dataset, "text") if dataset.kind == Dataset.Kind.TEXTS else []
+    return Truth(np.asarray(codes), graphs, tuple(notices), texts)

@@ -32,6 +32,8 @@ class Cause:
     sign: Sign
     concept: Concept
     class_name: str
+    # Whether the concept is a word or phrase of a text.
+    literal: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,8 @@ def findings(cases: Sequence[Case], vocabulary: Vocabulary) -> list[Finding]:
         if case.true_class != case.predicted_class:
             should = marks(case.should_know, vocabulary)
             really = marks(case.really_knows, vocabulary)
-            found += [*_spurious(case, should, really), *_missed(case, should, really)]
+            found += _spurious(case, should, really, vocabulary.literal)
+            found += _missed(case, should, really, vocabulary.literal)
     return found
 
 
@@ -68,13 +71,13 @@ def attention_known(case: Case) -> bool:
 _Marks = dict[Concept, list[Mark]]
 
 
-def _spurious(case: Case, should: _Marks, really: _Marks) -> Iterator[Finding]:
+def _spurious(case: Case, should: _Marks, really: _Marks, literal: bool) -> Iterator[Finding]:
     for concept, instances in (should | really).items():
         opinions = really.get(concept, []) + should.get(concept, [])
         rating = _rating(opinions)
         yield Finding(
             case,
-            Cause(Sign.SPURIOUS, concept, case.predicted_class),
+            Cause(Sign.SPURIOUS, concept, case.predicted_class, literal),
             rating,
             _agreement(instances, case.really_knows if concept in really else case.should_know),
             belongs=rating > IRRELEVANT_UP_TO or _ticked(opinions),
@@ -83,7 +86,7 @@ def _spurious(case: Case, should: _Marks, really: _Marks) -> Iterator[Finding]:
         )
 
 
-def _missed(case: Case, should: _Marks, really: _Marks) -> Iterator[Finding]:
+def _missed(case: Case, should: _Marks, really: _Marks, literal: bool) -> Iterator[Finding]:
     if case.true_class is None:
         return
     any_ticked = any(map(_ticked, should.values()))
@@ -96,7 +99,7 @@ def _missed(case: Case, should: _Marks, really: _Marks) -> Iterator[Finding]:
             box.overlap(other) >= SAME_BOX for box in boxes for other in looked_at
         )
         if not seen and (case.heat is None or is_cold(case.heat, boxes)):
-            cause = Cause(Sign.MISSED, concept, case.true_class)
+            cause = Cause(Sign.MISSED, concept, case.true_class, literal)
             yield Finding(case, cause, _rating(instances), _agreement(instances, case.should_know))
 
 

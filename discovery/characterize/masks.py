@@ -1,6 +1,6 @@
 """Where the controls for masking a concept go."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +14,16 @@ SLACK = 0.05
 
 # A held-out error's row, and the concept's boxes in it.
 Holder = tuple[int, tuple[Box, ...]]
+# From a row, the concept's boxes in it and those in its partner: what to hide in the two controls.
+Controls = Callable[
+    [int, Sequence[Box], Sequence[Box], np.random.Generator], tuple[Sequence[Box], Sequence[Box]]
+]
+
+
+def picture_controls(
+    item: int, own: Sequence[Box], partners: Sequence[Box], rng: np.random.Generator
+) -> tuple[Sequence[Box], Sequence[Box]]:
+    return elsewhere(own, rng), partners
 
 
 def elsewhere(boxes: Sequence[Box], rng: np.random.Generator) -> tuple[Box, ...]:

@@ -61,6 +61,7 @@ def measure(
     find_objects: FindObjects,
     predict_masked: PredictMasked | None,
     *,
+    controls: masks.Controls = masks.picture_controls,
     vocabulary: Vocabulary = BUILT_IN,
     seed: int = 0,
 ) -> Measurements:
@@ -98,7 +99,8 @@ def measure(
     unseen = held_out[~np.isin(held_out, list(seen))]
     further = (unseen[pool.predicted[unseen] == pool.classes.index(name)] for name in short)
     holders = search([item for items in further for item in items[:SUSPECTS].tolist()][:SUSPECTS])
-    return Measurements(sightings, experiment(holders, pool.predicted, predict_masked, rng))
+    experiments = experiment(holders, pool.predicted, predict_masked, rng, controls)
+    return Measurements(sightings, experiments)
 
 
 def _proposers(cases: Sequence[Case], vocabulary: Vocabulary) -> dict[Cause, int]:

@@ -11,6 +11,8 @@ from importlib.resources import files
 from lemminflect import getAllLemmas, getLemma
 from spellchecker import SpellChecker
 
+from discovery.spans import folded
+
 _WORDS = tomllib.loads(files(__package__).joinpath("words.toml").read_text(encoding="utf-8"))
 
 
@@ -68,19 +70,17 @@ class Vocabulary:
 
     `merges` maps a name to the one that it should count as. A name in `splits` stands alone: it is
     not corrected, replaced by a synonym, cut into attribute and object, or counted under a broader
-    name.
+    name. `literal` is for the words of texts, which all stand alone.
     """
 
     merges: Mapping[str, str] = field(default_factory=dict)
     splits: tuple[str, ...] = ()
+    literal: bool = False
 
     def split(self, name: str) -> tuple[tuple[str, ...], str]:
         """The attributes and the object in a name, under these corrections."""
-        attributes, noun = _split(name, self.splits)
-        merges = {
-            _split(source, self.splits): _split(target, self.splits)
-            for source, target in self.merges.items()
-        }
+        attributes, noun = self._parts(name)
+        merges = {self._parts(source): self._parts(into) for source, into in self.merges.items()}
         # Each merge is used once, so chains are followed and a circle ends.
         while merges:
             if (attributes, noun) in merges:
@@ -94,12 +94,16 @@ class Vocabulary:
 
     def broader(self, noun: str) -> str:
         """What a normalised object name is a kind of ("person" for "woman"), else itself."""
-        if noun in map(_literal, self.splits) or noun not in _BROADER:
+        if self.literal or noun in map(_literal, self.splits) or noun not in _BROADER:
             return noun
         return self.split(_BROADER[noun])[1]
 
+    def _parts(self, name: str) -> tuple[tuple[str, ...], str]:
+        return ((), folded(name)) if self.literal else _split(name, self.splits)
+
 
 BUILT_IN = Vocabulary()
+LITERAL = Vocabulary(literal=True)
 
 
 @lru_cache(maxsize=10_000)

@@ -26,10 +26,10 @@ BLIND_SPOT_COLUMNS = (
 )
 
 _TITLES = {
-    (Sign.SPURIOUS, True): "Looking at the {concept}, the classifier wrongly says “{name}”",
-    (Sign.MISSED, True): "Overlooking the {concept}, the classifier fails to say “{name}”",
-    (Sign.SPURIOUS, False): "With the {concept} in view, the classifier wrongly says “{name}”",
-    (Sign.MISSED, False): "Despite the {concept}, the classifier fails to say “{name}”",
+    (Sign.SPURIOUS, True): "Looking at {concept}, the classifier wrongly says “{name}”",
+    (Sign.MISSED, True): "Overlooking {concept}, the classifier fails to say “{name}”",
+    (Sign.SPURIOUS, False): "With {concept} in view, the classifier wrongly says “{name}”",
+    (Sign.MISSED, False): "Despite {concept}, the classifier fails to say “{name}”",
 }
 
 
@@ -79,7 +79,8 @@ class Triple:
     def __str__(self) -> str:
         mark = "+" if self.cause.sign is Sign.SPURIOUS else "−"
         true_class = self.true_class or "none of these"
-        return f"⟨{true_class}, ({mark}){self.cause.concept}, {self.predicted_class}⟩"
+        concept = f'"{self.cause.concept}"' if self.cause.literal else self.cause.concept
+        return f"⟨{true_class}, ({mark}){concept}, {self.predicted_class}⟩"
 
     def row(self) -> dict[str, Cell]:
         sign, concept = self.cause.sign.value, str(self.cause.concept)
@@ -99,8 +100,10 @@ class BlindSpot:
 
     @property
     def title(self) -> str:
-        template = _TITLES[self.cause.sign, self.evidence.from_attention]
-        return template.format(concept=self.cause.concept, name=self.cause.class_name)
+        cause = self.cause
+        concept = f"“{cause.concept}”" if cause.literal else f"the {cause.concept}"
+        template = _TITLES[cause.sign, self.evidence.from_attention]
+        return template.format(concept=concept, name=cause.class_name)
 
     @property
     def status(self) -> str:

@@ -56,6 +56,7 @@ def experiment(
     predicted: Ints,
     predict_masked: PredictMasked,
     rng: np.random.Generator,
+    controls: masks.Controls = masks.picture_controls,
 ) -> tuple[Experiment, ...]:
     """Tries every cause on a few errors, and goes on only where masking is ahead of the control.
 
@@ -69,7 +70,7 @@ def experiment(
             for pairs in paired.values()
             for pair in pairs
             for (item, own), (_, other) in [pair, pair[::-1]]
-            for mask in [own, masks.elsewhere(own, rng), other]
+            for mask in [own, *controls(item, own, other, rng)]
         ]
         scores: Floats = predict_masked(requests) if requests else np.empty((0, 0))
         outcomes = (

@@ -6,7 +6,12 @@ from dataclasses import astuple, replace
 from statistics import median
 from typing import TypeVar
 
-from discovery.characterize.names import normalise_attribute, normalise_predicate, split_attributes
+from discovery.characterize.names import (
+    BUILT_IN,
+    Vocabulary,
+    normalise_attribute,
+    normalise_predicate,
+)
 from discovery.scenes import Box, Judged, MarkedObject, MarkedRelation, Marking
 
 # People box the same thing loosely, most of all when they follow a heat map.
@@ -19,10 +24,10 @@ _Concept = TypeVar("_Concept", bound=Judged)
 Group = dict[int, int]
 
 
-def merge(markings: Sequence[Marking]) -> Marking:
+def merge(markings: Sequence[Marking], vocabulary: Vocabulary = BUILT_IN) -> Marking:
     """Every concept that anyone marked, once, with the number of people who did as its votes."""
-    groups = match(markings)
-    objects = tuple(_merged_object(_members(markings, group)) for group in groups)
+    groups = match(markings, vocabulary)
+    objects = tuple(_merged_object(_members(markings, group), vocabulary) for group in groups)
     position = {member: at for at, group in enumerate(groups) for member in group.items()}
     related: dict[tuple[int, str, int], dict[int, MarkedRelation]] = defaultdict(dict)
     for person, marking in enumerate(markings):
@@ -34,17 +39,17 @@ def merge(markings: Sequence[Marking]) -> Marking:
     return Marking(objects, relations, people=len(markings))
 
 
-def match(markings: Sequence[Marking]) -> list[Group]:
+def match(markings: Sequence[Marking], vocabulary: Vocabulary = BUILT_IN) -> list[Group]:
     """Groups the objects that are one thing, with at most one from each person in a group."""
     groups: list[Group] = []
     for person, marking in enumerate(markings):
-        known = [_merged_object(_members(markings, group)) for group in groups]
+        known = [_merged_object(_members(markings, group), vocabulary) for group in groups]
         pairs = [
             (overlap, at, index)
             for at, theirs in enumerate(known)
             for index, mine in enumerate(marking.objects)
             if (overlap := mine.box.overlap(theirs.box)) >= OVERLAP_UNDER_ONE_NAME
-            and _noun(mine.name) == _noun(theirs.name)
+            and vocabulary.split(mine.name)[1] == vocabulary.split(theirs.name)[1]
         ]
         unmatched = dict.fromkeys(range(len(marking.objects)))
         for _, at, index in sorted(pairs, key=lambda pair: -pair[0]):
@@ -52,12 +57,14 @@ def match(markings: Sequence[Marking]) -> list[Group]:
                 groups[at][person] = index
                 del unmatched[index]
         groups.extend({person: index} for index in unmatched)
-    return _without_outvoted_names(markings, groups)
+    return _without_outvoted_names(markings, groups, vocabulary)
 
 
-def _without_outvoted_names(markings: Sequence[Marking], groups: list[Group]) -> list[Group]:
+def _without_outvoted_names(
+    markings: Sequence[Marking], groups: list[Group], vocabulary: Vocabulary
+) -> list[Group]:
     """Folds a rare name into a commoner one for the same box. A tie keeps both names."""
-    boxes = [_merged_object(_members(markings, group)).box for group in groups]
+    boxes = [_merged_object(_members(markings, group), vocabulary).box for group in groups]
     votes = [len(group) for group in groups]
     for rare, group in enumerate(groups):
         for common, other in enumerate(groups):
@@ -77,12 +84,14 @@ def _members(markings: Sequence[Marking], group: Group) -> list[MarkedObject]:
     return [markings[person].objects[index] for person, index in group.items()]
 
 
-def _merged_object(said: list[MarkedObject]) -> MarkedObject:
+def _merged_object(said: list[MarkedObject], vocabulary: Vocabulary) -> MarkedObject:
     edges = zip(*(astuple(marked.box) for marked in said), strict=True)
     attributes = [attribute for marked in said for attribute in marked.attributes]
     return replace(
         _judged(said),
-        name=_spellings([marked.name for marked in said], _noun)[0],
+        name=_spellings([marked.name for marked in said], lambda name: vocabulary.split(name)[1])[
+            0
+        ],
         box=Box(*map(median, edges)),
         attributes=tuple(_spellings(attributes, normalise_attribute)),
     )
@@ -108,7 +117,3 @@ def _spellings(words: list[str], meaning: Callable[[str], str]) -> list[str]:
         spelt[meaning(word)][word] += 1
     ranked = sorted(spelt.values(), key=Counter.total, reverse=True)
     return [counts.most_common(1)[0][0] for counts in ranked]
-
-
-def _noun(name: str) -> str:
-    return split_attributes(name)[1]

@@ -40,7 +40,11 @@ GROUPS = {
         *("saliency", "concept_answers", "extra_names", "extra_attributes", "detection"),
     ),
 }
-FOR_PICTURES = ("explain_budget", *GROUPS["Explain"])
+# The settings that mean nothing for a kind of dataset.
+UNFIT = {
+    Dataset.Kind.TEXTS.value: ("representation", "saliency", "extra_names"),
+    Dataset.Kind.IDS.value: ("explain_budget", *GROUPS["Explain"]),
+}
 
 
 def _choice(label: str, choices: Mapping[str, str], about: str) -> forms.ChoiceField:
@@ -177,13 +181,13 @@ class PlanForm(forms.Form):
         self, data: QueryDict | None, base: Plan, dataset: Dataset, others: QuerySet[Dataset]
     ) -> None:
         """`base` gives the initial values, and `others` the datasets that may be the reference."""
-        pictures = dataset.kind == Dataset.Kind.IMAGES
-        self.base = replace(base, explain=pictures) if base.explain is None else base
+        explainable = dataset.kind != Dataset.Kind.IDS
+        self.base = replace(base, explain=explainable) if base.explain is None else base
         super().__init__(data, initial=_values(self.base))
         self.fields["name"].widget.attrs["placeholder"] = f"Audit of {dataset.name}"
         self._offer("critical_classes", [(name, name) for name in dataset.classes])
         self._offer("reference", [("", "None"), *others.values_list("pk", "name")])
-        for name in () if pictures else FOR_PICTURES:
+        for name in UNFIT.get(dataset.kind, ()):
             del self.fields[name]
 
     def _offer(self, name: str, choices: list[tuple[Any, str]]) -> None:
@@ -217,7 +221,10 @@ class PlanForm(forms.Form):
 
     def groups(self) -> dict[str, list[forms.BoundField]]:
         offered = {title: names for title, names in GROUPS.items() if names[0] in self.fields}
-        return {title: [self[name] for name in names] for title, names in offered.items()}
+        return {
+            title: [self[name] for name in names if name in self.fields]
+            for title, names in offered.items()
+        }
 
     def has_advanced_errors(self) -> bool:
         return any(field.errors for group in self.groups().values() for field in group)

@@ -39,6 +39,8 @@ def current(state: State) -> list[Representative]:
 
 def cases_of(state: State, representatives: Sequence[Representative]) -> list[Case]:
     crowd = state.campaign.crowd
+    # A text's map has a column for each character, and words would blur if it shrank.
+    side = None if crowd.shows_texts else HEAT_SIDE
     should = verdicts.markings(crowd, Task.SHOULD_KNOW, provisional=True)
     really = verdicts.markings(crowd, Task.REALLY_KNOWS, provisional=True)
     return [
@@ -48,7 +50,7 @@ def cases_of(state: State, representatives: Sequence[Representative]) -> list[Ca
             predicted_class=state.predicted_class(each.position),
             should_know=should.get(each.position),
             really_knows=really.get(each.position),
-            heat=storage.read_heat_map(each.heat_map, HEAT_SIDE) if each.heat_map else None,
+            heat=storage.read_heat_map(each.heat_map, side) if each.heat_map else None,
         )
         for each in representatives
         if each.position in should or each.position in really

@@ -8,7 +8,7 @@ from django.conf import settings
 from pydantic import TypeAdapter
 
 from backend.campaigns import jobs, products
-from backend.campaigns.explain import cases, testing
+from backend.campaigns.explain import cases, testing, texts
 from backend.campaigns.explain.prior import prior_for
 from backend.campaigns.models import Campaign, Product
 from backend.campaigns.state import State
@@ -50,7 +50,10 @@ def depict(claim: Claim, *, campaign: int, positions: list[int]) -> None:
     def extract(images: list[bytes]) -> list[SceneGraph]:
         return scene_graphs(images, **models, **words, prior=prior)
 
-    graphs = _graphs(found.dataset, items, computation, extract)
+    if found.crowd.shows_texts:
+        graphs = texts.graphs(state, items)
+    else:
+        graphs = _graphs(found.dataset, items, computation, extract)
     maps = _heat_maps(state, items)
     with claim.finishing():
         for item, graph, heat_map in zip(items, graphs, maps, strict=True):
@@ -118,14 +121,18 @@ def measure(claim: Claim, *, campaign: int) -> None:
         return classifier.in_class_order(np.reshape(outputs, (len(masks), len(classifier.outputs))))
 
     assessment = assess(state.search, state.evidence(state.answered), state.opinions)
-    measurements = measuring.measure(
-        cases.cases_of(state, cases.current(state)),
-        cases.pool_of(state, assessment),
-        find_objects,
-        predict_masked if classifier.runnable else None,
-        vocabulary=found.vocabulary,
-        seed=state.plan.search.seed,
-    )
+    marked, pool = cases.cases_of(state, cases.current(state)), cases.pool_of(state, assessment)
+    if found.crowd.shows_texts:
+        measurements = texts.measure(claim, state, marked, pool)
+    else:
+        measurements = measuring.measure(
+            marked,
+            pool,
+            find_objects,
+            predict_masked if classifier.runnable else None,
+            vocabulary=found.vocabulary,
+            seed=state.plan.search.seed,
+        )
     value = testing.MEASUREMENTS.dump_python(measurements, mode="json")
     with claim.finishing():
         products.record(found, Product.Kind.MEASUREMENTS, value=value, source=source)
@@ -172,12 +179,16 @@ def _heat_maps(state: State, items: Sequence[Item]) -> list[str]:
         state.plan.saliency,
     )
 
-    def compute(missing: Sequence[Item]) -> list[object]:
+    def maps(missing: Sequence[Item]) -> list[Floats]:
+        if dataset.kind == Dataset.Kind.TEXTS:
+            return [texts.heat_map(state, item) for item in missing]
         predictions = [state.predicted_class(item.position) for item in missing]
-        images, names = images_of(dataset, missing), list[object]()
-        for heat in heat_maps(
-            images, predictions, model_of(classifier), classifier.outputs, method
-        ):
+        images = images_of(dataset, missing)
+        return heat_maps(images, predictions, model_of(classifier), classifier.outputs, method)
+
+    def compute(missing: Sequence[Item]) -> list[object]:
+        names = list[object]()
+        for heat in maps(missing):
             names.append(name := f"{dataset.folder}/heat-maps/{uuid.uuid4().hex}.png")
             storage.write_heat_map(name, heat)
         return names

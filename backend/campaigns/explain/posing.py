@@ -1,5 +1,7 @@
 """Takes each representative through its oracle question, the models, and the concept tasks."""
 
+from dataclasses import replace
+
 from annotation import questions
 from annotation.content import Content
 from annotation.models import CONCEPT_TASKS, Task
@@ -12,6 +14,7 @@ from backend.campaigns.state import State
 from backend.datasets import storage
 from backend.datasets.contents import items_at
 from backend.datasets.models import GRAPH
+from discovery.characterize import deletion
 from discovery.characterize.heat import hot_regions
 from discovery.search.evidence import UNASKED
 
@@ -117,18 +120,20 @@ def _pose_concepts(state: State, representatives: list[Representative]) -> None:
     for each, item in zip(representatives, items, strict=True):
         shown = each.shown_class = cases.class_to_show(state, item.position)
         each.save(update_fields=["shown_class"])
-        picture = dataset.picture_name(item.digest)
+        plain = replace(oracle.plain_content(dataset, item), shown_class=shown)
         # An error with no true class has nothing that the classifier should know.
         if cases.true_class(state, item.position):
-            content = Content(
-                picture=picture, shown_class=shown, graph=GRAPH.validate_python(each.graph)
-            )
+            content = replace(plain, graph=GRAPH.validate_python(each.graph))
             should.append(Posed(item.position, content, -each.pk))
         if each.heat_map:
-            boxes = tuple(hot_regions(storage.read_heat_map(each.heat_map)))
-            content = Content(
-                picture=picture, shown_class=shown, heat_map=each.heat_map, boxes=boxes
-            )
-            really.append(Posed(item.position, content, -each.pk))
+            really.append(Posed(item.position, _lit(plain, each.heat_map), -each.pk))
     questions.pose(crowd, Task.SHOULD_KNOW, should)
     questions.pose(crowd, Task.REALLY_KNOWS, really)
+
+
+def _lit(plain: Content, heat_map: str) -> Content:
+    heat = storage.read_heat_map(heat_map)
+    if plain.picture:
+        return replace(plain, heat_map=heat_map, boxes=tuple(hot_regions(heat)))
+    boxes, word_heat = deletion.hot_words(plain.text, heat), deletion.word_heat(plain.text, heat)
+    return replace(plain, boxes=tuple(boxes), word_heat=tuple(word_heat))

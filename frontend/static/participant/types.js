@@ -4,7 +4,7 @@
  * @typedef {"oracle" | "should_know" | "really_knows"} Task
  *
  * @typedef {{left: number, top: number, right: number, bottom: number}} Box
- *   In fractions of the upright picture.
+ *   In fractions of the upright picture, or of a text's length in code points.
  * @typedef {{name: string, box: Box, attributes: string[]}} SceneObject
  * @typedef {{subject: number, predicate: string, object: number}} SceneRelation
  * @typedef {{rating: number, indispensable: boolean, reason: string}} Judged
@@ -28,6 +28,8 @@
  * @property {SceneRelation[]} relations
  * @property {string} heatmap A URL.
  * @property {Box[]} regions
+ * @property {[number, number][]} words Where each starts and ends, in a concept task on a text.
+ * @property {number[]} word_heat From 0 to 1 for each word, in REALLY-KNOWS.
  * @property {Draft | null} draft
  *
  * @typedef {object} Turn The server's reply to everything but a draft.

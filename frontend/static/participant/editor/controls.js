@@ -1,6 +1,7 @@
 // The editor's state, and everything that the picture and the list can do to it.
 
 import { useLayoutEffect, useMemo, useState } from "../../vendor/hooks.js";
+import { spoken, withArticle } from "../words.js";
 import { middleOf, spanning, WHOLE } from "./geometry.js";
 import { useHistory } from "./history.js";
 import { OBJECTS } from "./vocabulary.js";
@@ -43,6 +44,9 @@ export function useControls(setup, question, drafts) {
   );
 
   const { work } = history;
+  const written = !question.picture;
+  /** The element from which the next concept is added. */
+  const start = written ? "passage" : "add-box";
   /** An undo can take away the concept that an id points to. @param {number | null} id */
   const find = (id) => work.concepts.find((concept) => concept.id === id && isKept(work, concept));
   const relating = /** @type {Thing | undefined} */ (find(relatingId));
@@ -62,14 +66,17 @@ export function useControls(setup, question, drafts) {
   function carryOn(/** @type {number} */ id) {
     const left = gaps(history.work);
     const gap = left.find((candidate) => candidate.id > id) ?? left[0];
-    focus(gap ? fieldId(gap.id, gap.field) : "add-box");
+    focus(gap ? fieldId(gap.id, gap.field) : start);
   }
 
   return {
     history,
     work,
     names,
-    label: question.label,
+    written,
+    start,
+    /** The class, as it reads in a sentence. */
+    label: written ? `“${spoken(question.label)}”` : withArticle(question.label),
     /** SHOULD-KNOW judges a dozen given concepts; REALLY-KNOWS describes a few new ones. */
     judging: setup.task === "should_know",
     view,
@@ -98,6 +105,17 @@ export function useControls(setup, question, drafts) {
     /** @param {Box} box */
     addBox(box) {
       add({ box, attributes: "" });
+    },
+
+    /** Words that have a row already are not marked twice. @param {Box} box @param {string} name */
+    addWords(box, name) {
+      const same = work.concepts
+        .filter(isThing)
+        .find((thing) => thing.box.left === box.left && thing.box.right === box.right);
+      const fields = { box, name, attributes: "" };
+      if (same?.status === "kept") focus(fieldId(same.id, "rating"));
+      else add(fields, "rating", same ? removed(history.work, same) : history.work);
+      setTool("draw");
     },
 
     addBoxInView() {

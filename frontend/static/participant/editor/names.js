@@ -70,6 +70,15 @@ export function ThingName({ controls, thing, invalid }) {
   </div>`;
 }
 
+/** Words are their own name. @param {{controls: Controls, thing: Thing}} props */
+export function WordsName({ controls, thing }) {
+  const number = numberOf(controls.work, thing.id);
+  return html`<div class="what">
+    <span class="badge ${colourOf(number)}">${number}</span>
+    <bdi class="name">${thing.name}</bdi>
+  </div>`;
+}
+
 /** @param {{controls: Controls, thing: Thing}} props */
 export function Attributes({ controls, thing: { id, attributes } }) {
   /** @param {string} typed */

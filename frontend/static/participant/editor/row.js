@@ -2,9 +2,8 @@
 
 import { useLayoutEffect, useRef, useState } from "../../vendor/hooks.js";
 import { classes, html, icon, inputOf } from "../ui.js";
-import { withArticle } from "../words.js";
 import { fieldId } from "./controls.js";
-import { Attributes, RelationName, ThingName } from "./names.js";
+import { Attributes, RelationName, ThingName, WordsName } from "./names.js";
 import { colourOf } from "./overlay.js";
 import { Rating } from "./rating.js";
 import { isKept, isThing, kept, numberOf, titleOf } from "./work.js";
@@ -16,7 +15,7 @@ const LONGEST_REASON = 256;
 
 /** @param {{controls: Controls, concept: Concept, checked: boolean}} props */
 export function Row({ controls, concept, checked }) {
-  const { work, judging } = controls;
+  const { work, judging, written } = controls;
   const { id } = concept;
   const [opened, setOpened] = useState(concept.reason !== "");
   if (!isKept(work, concept)) return html`<${Rejected} controls=${controls} concept=${concept} />`;
@@ -25,6 +24,8 @@ export function Row({ controls, concept, checked }) {
   const open = opened || !judging;
   const unnamed = checked && !concept.name.trim();
   const relating = controls.relating?.id === id;
+  // A given word is certainly in the text, so it is rated and cannot be wrong.
+  const removable = !(written && concept.given);
 
   function remove() {
     controls.remove(concept);
@@ -40,7 +41,7 @@ export function Row({ controls, concept, checked }) {
 
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
-    if (event.key !== "Delete" || event.target instanceof HTMLInputElement) return;
+    if (event.key !== "Delete" || !removable || event.target instanceof HTMLInputElement) return;
     controls.remove(concept);
     controls.carryOn(id);
   }
@@ -54,11 +55,11 @@ export function Row({ controls, concept, checked }) {
     onKeyDown=${onKeyDown}
   >
     ${isThing(concept)
-      ? html`<${ThingName} controls=${controls} thing=${concept} invalid=${unnamed} />`
+      ? html`<${written ? WordsName : ThingName} controls=${controls} thing=${concept} invalid=${unnamed} />`
       : html`<${RelationName} controls=${controls} relation=${concept} invalid=${unnamed} />`}
     <${Rating}
       id=${fieldId(id, "rating")}
-      label="How much ${title} shows ${withArticle(controls.label)}"
+      label="How much ${title} shows ${controls.label}"
       value=${concept.rating}
       invalid=${checked && concept.rating === null}
       onRate=${(/** @type {number} */ rating) => controls.edit(id, { rating }, "rating")}
@@ -83,7 +84,7 @@ export function Row({ controls, concept, checked }) {
           controls.carryOn(id);
         }}
       />
-      ${judging && isThing(concept) && html`<${Attributes} controls=${controls} thing=${concept} />`}
+      ${judging && !written && isThing(concept) && html`<${Attributes} controls=${controls} thing=${concept} />`}
     </div>`}
     <div class="acts">
       ${judging &&
@@ -108,6 +109,7 @@ export function Row({ controls, concept, checked }) {
           ${icon("note")}<span>Note</span>
         </button>`}
       ${isThing(concept) &&
+      !written &&
       html`<button
         id=${fieldId(id, "relate")}
         class="act relate"
@@ -117,13 +119,14 @@ export function Row({ controls, concept, checked }) {
       >
         ${icon("relate")}<span>Relate</span>
       </button>`}
-      <button
+      ${removable &&
+      html`<button
         class="act remove"
         aria-label="${concept.given ? "Wrong:" : "Remove"} ${title}"
         onClick=${remove}
       >
         ${icon("cross")}<span>${concept.given ? "Wrong" : "Remove"}</span>
-      </button>
+      </button>`}
     </div>
     ${relating && html`<${Partners} controls=${controls} thing=${concept} />`}
   </li>`;

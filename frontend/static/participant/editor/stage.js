@@ -107,7 +107,7 @@ export function Stage({ controls, question }) {
 }
 
 /** @param {{controls: Controls}} props */
-function Tools({ controls }) {
+export function Tools({ controls }) {
   const { history, view, tool } = controls;
   /** @param {number} factor */
   function zoom(factor) {
@@ -136,10 +136,11 @@ function Tools({ controls }) {
   return html`<div class="view-tools">
     ${button("undo", "Undo", history.past.length > 0, () => history.undo())}
     ${button("redo", "Redo", history.future.length > 0, () => history.redo())}
-    <span class="divider" />
-    ${button("minus", "Zoom out", view.zoom > 1, () => zoom(1 / 2))}
-    <span class="zoom">${Math.round(view.zoom * 10) / 10}×</span>
-    ${button("plus", "Zoom in", view.zoom < LARGEST_ZOOM, () => zoom(2))}
-    ${button("pan", "Move around the picture", view.zoom > 1 || panning, togglePan, panning)}
+    ${!controls.written &&
+    html`<span class="divider" />
+      ${button("minus", "Zoom out", view.zoom > 1, () => zoom(1 / 2))}
+      <span class="zoom">${Math.round(view.zoom * 10) / 10}×</span>
+      ${button("plus", "Zoom in", view.zoom < LARGEST_ZOOM, () => zoom(2))}
+      ${button("pan", "Move around the picture", view.zoom > 1 || panning, togglePan, panning)}`}
   </div>`;
 }

@@ -20,6 +20,8 @@ import { splitName } from "./vocabulary.js";
  * @typedef {{id: number, field: "name" | "rating", words: string}} Gap
  */
 
+export const LONGEST_NAME = 60;
+
 /** @type {Omit<Common, "id">} */
 const UNJUDGED = {
   name: "",
@@ -30,8 +32,16 @@ const UNJUDGED = {
   reason: "",
 };
 
+/** The words in a box, as a name. A picture has none. @param {string} text @param {Box} box */
+export function wordsIn(text, { left, right }) {
+  const characters = [...text];
+  const [start, end] = [left, right].map((edge) => Math.round(edge * characters.length));
+  const words = characters.slice(start, Math.min(end, start + LONGEST_NAME)).join("");
+  return words.replace(/[\s\p{Cc}]+/gu, " ");
+}
+
 /** @param {Question} question @returns {Work} */
-export function startingWork({ objects, relations, regions }) {
+export function startingWork({ text, objects, relations, regions }) {
   const concepts = [
     ...objects.map(({ name, box, attributes }) => ({
       name,
@@ -45,7 +55,12 @@ export function startingWork({ objects, relations, regions }) {
       object,
       given: true,
     })),
-    ...regions.map((box) => ({ box, attributes: "", status: /** @type {const} */ ("offered") })),
+    ...regions.map((box) => ({
+      name: wordsIn(text, box),
+      box,
+      attributes: "",
+      status: /** @type {const} */ ("offered"),
+    })),
   ];
   return { concepts: concepts.map((fields, id) => ({ ...UNJUDGED, ...fields, id })), nothing: false };
 }
@@ -89,7 +104,7 @@ export function titleOf(work, concept) {
 
 /**
  * @param {Work} work
- * @param {{box: Box, attributes: string} | {subject: number, object: number}} fields
+ * @param {{box: Box, attributes: string, name?: string} | {subject: number, object: number}} fields
  * @returns {Work}
  */
 export const added = (work, fields) => ({
@@ -114,7 +129,7 @@ export function removed(work, { id, given }) {
 }
 
 /** What must still be done before submitting, in the order of the list. @param {Work} work */
-export function gaps(work) {
+export function gaps(work, written = false) {
   return kept(work).flatMap((concept) => {
     const { id, name, rating } = concept;
     const title = titleOf(work, concept);
@@ -125,7 +140,7 @@ export function gaps(work) {
       found.push({ id, field: "name", words });
     }
     if (rating === null) {
-      const words = concept.given ? `Rate “${title}”, or mark it wrong.` : `Rate “${title}”.`;
+      const words = concept.given && !written ? `Rate “${title}”, or mark it wrong.` : `Rate “${title}”.`;
       found.push({ id, field: "rating", words });
     }
     return found;
@@ -142,7 +157,10 @@ export function tidied(thing, names) {
   return { name, attributes: [...new Set([...typed, ...attributes])].filter(Boolean) };
 }
 
-/** @param {Work} work @param {string[]} names @returns {ConceptAnswer} */
+/**
+ * @param {Work} work @param {string[] | null} names Null for a text, whose words stay as they are.
+ * @returns {ConceptAnswer}
+ */
 export function toAnswer(work, names) {
   const concepts = kept(work);
   const things = concepts.filter(isThing);
@@ -153,7 +171,11 @@ export function toAnswer(work, names) {
     reason: reason.trim(),
   });
   return {
-    objects: things.map((thing) => ({ ...tidied(thing, names), box: thing.box, ...judged(thing) })),
+    objects: things.map((thing) => ({
+      ...(names ? tidied(thing, names) : { name: thing.name, attributes: [] }),
+      box: thing.box,
+      ...judged(thing),
+    })),
     relations: concepts
       .filter((concept) => "subject" in concept)
       .map((relation) => ({

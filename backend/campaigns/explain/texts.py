@@ -1,0 +1,87 @@
+"""What stands in for the detector and for masking when the items are texts."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from backend.campaigns.state import State
+from backend.datasets.contents import items_at
+from backend.datasets.model_jobs import classify_contents
+from backend.datasets.models import Item
+from backend.jobs.running import Claim
+from discovery import spans
+from discovery.arrays import Bools, Floats
+from discovery.characterize import deletion, distinctive, measuring
+from discovery.characterize.cases import Case, Pool
+from discovery.characterize.measuring import Measurements
+from discovery.scenes import Box, SceneGraph
+
+# Texts read on each side, to tell which words are distinctive.
+MOST_COMPARED = 2_000
+
+
+def graphs(state: State, items: Sequence[Item]) -> list[SceneGraph]:
+    """For each error, the words that set the errors with its prediction apart."""
+
+    def sample(among: Bools) -> list[str]:
+        rows = np.random.default_rng(state.plan.search.seed).permutation(np.flatnonzero(among))
+        return _texts(state, rows[:MOST_COMPARED].tolist())
+
+    predicted = state.pool.predicted
+    classes = [int(predicted[state.row(item.position)]) for item in items]
+    words = {
+        called: distinctive.distinctive_words(
+            sample(state.knowledge.errors & (predicted == called)),
+            # With one critical class there are no other predictions, so the rest must serve.
+            sample(predicted != called) or sample(~state.knowledge.errors),
+        )
+        for called in set(classes)
+    }
+    return [
+        distinctive.offered(item.text, words[called])
+        for item, called in zip(items, classes, strict=True)
+    ]
+
+
+def heat_map(state: State, item: Item) -> Floats:
+    called = state.pool.predicted[state.row(item.position)]
+    return deletion.heat_map(item.text, lambda texts: _probabilities(state, texts)[:, called])
+
+
+def measure(claim: Claim, state: State, cases: Sequence[Case], pool: Pool) -> Measurements:
+    # Looking for a word costs nothing, so every one that anybody marked is looked for.
+    phrases = spans.Phrases(
+        thing.name
+        for case in cases
+        for marking in (case.should_know, case.really_knows)
+        if marking
+        for thing in marking.objects
+    )
+    read: dict[int, str] = {}
+
+    def find_words(rows: Sequence[int], names: Sequence[str]) -> list[SceneGraph]:
+        read.update(zip(rows, _texts(state, rows), strict=True))
+        return [phrases.graph(read[row]) for row in rows]
+
+    def predict_without(masks: Sequence[tuple[int, Sequence[Box]]]) -> Floats:
+        claim.report(0, len(masks))
+        return _probabilities(state, [spans.without(read[row], boxes) for row, boxes in masks])
+
+    return measuring.measure(
+        cases,
+        pool,
+        find_words,
+        predict_without if state.campaign.classifier.runnable else None,
+        controls=lambda row, *rest: deletion.controls(read[row], *rest),
+        vocabulary=state.campaign.vocabulary,
+        seed=state.plan.search.seed,
+    )
+
+
+def _texts(state: State, rows: Sequence[int]) -> list[str]:
+    return [item.text for item in items_at(state.campaign.dataset, state.positions[list(rows)])]
+
+
+def _probabilities(state: State, texts: list[str]) -> Floats:
+    classifier = state.campaign.classifier
+    return classifier.in_class_order(classify_contents(classifier, texts).probabilities)

@@ -1,0 +1,33 @@
+"""A text as the report quotes it, with the marked words picked out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from discovery.scenes import Box
+from discovery.spans import span_of
+
+LONGEST_QUOTE = 280
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    marked: bool = False
+    cause: bool = False
+
+
+def pieces(text: str, others: Iterable[Box], causes: Iterable[Box]) -> list[Piece]:
+    """A long text is cut to what surrounds the cause, or else the first of the other marks."""
+    marked, caused = ([span_of(text, box) for box in boxes] for boxes in (others, causes))
+    middle = next((start for start, _ in caused + marked), 0)
+    first = max(min(middle - LONGEST_QUOTE // 2, len(text) - LONGEST_QUOTE), 0)
+    last = min(first + LONGEST_QUOTE, len(text))
+
+    def kind(at: int) -> tuple[bool, bool]:
+        cause = any(start <= at < end for start, end in caused)
+        return cause or any(start <= at < end for start, end in marked), cause
+
+    runs = groupby(range(first, last), kind)
+    quoted = [Piece("".join(text[at] for at in run), *how) for how, run in runs]
+    return [Piece("…")] * (first > 0) + quoted + [Piece("…")] * (last < len(text))
