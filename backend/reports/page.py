@@ -42,7 +42,7 @@ def standalone(results: Results) -> SafeString:
         return f"data:{pictures.CONTENT_TYPE};base64,{b64encode(encoded).decode()}"
 
     style = (settings.FRONTEND / "static" / "report" / "report.css").read_text(encoding="utf-8")
-    context = _context(results, data_uri) | {"style": SafeString(style)}
+    context = _context(results, data_uri) | {"stylesheet": SafeString(style)}
     return render_to_string("report/page.html", context)
 
 
