@@ -12,6 +12,8 @@ from discovery.scenes import LONGEST_NAME, SceneGraph, SceneObject
 # People rate each word that is offered, so a loose bound costs little.
 LARGEST_P_VALUE = 0.01
 FEWEST_ERRORS = 2
+# Or “the” would pass whenever the errors are a little longer than the rest.
+TIMES_AS_COMMON = 2
 MOST_OFFERED = 3
 
 
@@ -28,7 +30,9 @@ def distinctive_words(errors: Sequence[str], others: Sequence[str]) -> dict[str,
     inside, outside = (np.array([counts[word] for word in words], int) for counts in (wrong, rest))
     total = len(errors) + len(others)
     p_values = stats.hypergeom.sf(inside - 1, total, inside + outside, len(errors))
-    return {word: float(p) for word, p in zip(words, p_values, strict=True) if p <= LARGEST_P_VALUE}
+    raised = inside * len(others) >= TIMES_AS_COMMON * outside * len(errors)
+    found = np.flatnonzero(raised & (p_values <= LARGEST_P_VALUE))
+    return {words[at]: float(p_values[at]) for at in found}
 
 
 def offered(text: str, distinctive: Mapping[str, float]) -> SceneGraph:

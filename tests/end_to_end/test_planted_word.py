@@ -82,7 +82,7 @@ def test_the_planted_word_is_among_the_first_five_blind_spots(pang05):
     report = (pang05 / "out" / "report.html").read_text()
     assert f"⟨negative, (+)&quot;{PLANTED}&quot;, positive⟩" in report
     assert f'<mark class="r-cause">{PLANTED}</mark>' in report
-    assert "picture" not in report.rpartition("</style>")[2]
+    assert "picture" not in report.partition("</style>")[2]
 
     marked = json.loads((pang05 / "out" / "concepts.coco.json").read_text())
     texts = {each["id"]: each["text"] for each in marked["images"]}

@@ -8,7 +8,7 @@ from backend.campaigns import launching
 from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan, preset
 from discovery.search.settings import SearchSettings
-from tests.backend.admin.helpers import as_upload, launch, upload, url, words
+from tests.backend.admin.helpers import as_upload, launch, table, upload, url, words
 from tests.backend.helpers import imported
 
 
@@ -81,3 +81,17 @@ def test_another_researchers_dataset_cannot_be_the_reference(client, dataset, sa
     page = launch(client, dataset, strategy="least-average-similarity", reference=theirs.pk)
     assert "private" not in page.text
     assert not Campaign.objects.exists()
+
+
+def test_texts_are_explained_by_default_and_their_tasks_can_be_previewed(client):
+    source = table("t.csv", "id,text,prediction,confidence\na,Fine,good,0.9\nb,Awful,bad,0.9")
+    dataset = upload(client, source=source, embeddings=table("e.csv", "id,x,y\na,1,0\nb,0,1"))
+    form = client.get(url(dataset, "launch"))
+    assert "the words that set the errors apart" in words(form)
+    assert "saliency" not in form.context["form"].fields
+    preview = client.get(url(dataset, "preview", Task.SHOULD_KNOW))
+    assert "Mark the words that show what it is" in words(preview)
+    assert preview.context["setup"]["turn"]["questions"][0]["words"]
+
+    launch(client, dataset)
+    assert Campaign.objects.get().crowd.tasks == [Task.ORACLE, Task.SHOULD_KNOW]

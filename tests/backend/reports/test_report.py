@@ -62,6 +62,7 @@ def test_report_leads_with_the_error_rate_and_the_largest_blind_spot(results):
     assert "say nothing of how real people would do" in text
     assert "no person took part" in text
     assert "Provisional" not in text
+    assert "box-sizing" not in report.partition("</style>")[2]
 
     forecast = replace(results.figures, forecast=Forecast(100, 23.4, 0.5))
     promise = "Another 100 questions should find about 23 more errors, and bring coverage to 50%"
@@ -148,7 +149,7 @@ def test_running_campaign_on_texts_is_provisional_and_keeps_markup_as_text(db, t
     report = page.standalone(results)
 
     assert "Provisional." in words(report) and "Simulated" not in words(report)
-    assert "Blind spots" not in headings(report)
+    assert "Blind spots" in headings(report) and "None yet" in words(report)
     assert "They are a biased sample" in words(report)
     assert "12 from oracles over the API" in words(report)
     assert html.escape(hostile) in report

@@ -71,6 +71,6 @@ def test_words_are_neither_corrected_nor_split():
 
 
 def test_a_word_common_everywhere_is_not_distinctive():
-    errors, others = ["the lovely film"] * 5, ["the awful film"] * 50
+    errors, others = ["the lovely film"] * 20, ["the awful film"] * 60 + ["awful film"] * 40
     assert list(distinctive.distinctive_words(errors, others)) == ["lovely"]
     assert distinctive.distinctive_words([], []) == {}
