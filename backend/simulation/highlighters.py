@@ -49,7 +49,7 @@ class Highlighter(Marker):
         return Marking(tuple(self._rated(word, class_name) for word in noticed))
 
     def _any(self, words: Sequence[SceneObject]) -> list[SceneObject]:
-        return [words[self.rng.integers(len(words))]] if words else []
+        return [words[int(self.rng.integers(len(words)))]] if words else []
 
 
 def _words(text: str) -> list[SceneObject]:

@@ -42,7 +42,7 @@ GROUPS = {
 }
 # The settings that mean nothing for a kind of dataset.
 UNFIT = {
-    Dataset.Kind.TEXTS.value: ("representation", "saliency", "extra_names"),
+    Dataset.Kind.TEXTS.value: ("representation", "saliency", "extra_names", "extra_attributes"),
     Dataset.Kind.IDS.value: ("explain_budget", *GROUPS["Explain"]),
 }
 
