@@ -42,7 +42,7 @@ def standalone(results: Results) -> SafeString:
         return f"data:{pictures.CONTENT_TYPE};base64,{b64encode(encoded).decode()}"
 
     style = (settings.FRONTEND / "static" / "report" / "report.css").read_text(encoding="utf-8")
-    context = _context(results, data_uri) | {"style": SafeString(style)}
+    context = _context(results, data_uri) | {"stylesheet": SafeString(style)}
     return render_to_string("report/page.html", context)
 
 
@@ -62,6 +62,7 @@ def _context(results: Results, picture_url: PictureUrl) -> dict[str, Any]:
         "results": results,
         "rate": summary.error_rate,
         "entries": entries,
+        "texts": results.campaign.crowd.shows_texts,
         "has_heat_maps": any(example.heat_map for example in results.examples),
         "unlisted": [spot for spot in results.blind_spots if spot.id not in listed][
             :UNLISTED_NAMED

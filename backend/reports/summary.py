@@ -48,7 +48,8 @@ SUMMARY = TypeAdapter(Summary)
 def summary_of(results: Results) -> Summary:
     campaign = results.campaign
     plan, dataset = campaign.plan, campaign.dataset
-    extracted = plan.explain and dataset.items.filter(boxes__isnull=True).exists()
+    pictured = plan.explain and not campaign.crowd.shows_texts
+    extracted = pictured and dataset.items.filter(boxes__isnull=True).exists()
     consulted = campaign.products.filter(kind=Product.Kind.OPINIONS).exists()
     ran_with = provenance.of(campaign)
     return Summary(
