@@ -20,7 +20,6 @@ from discovery.characterize.names import BUILT_IN
 from discovery.characterize.trials import experiment
 
 SEEDS = range(5)
-SHUFFLED_SEEDS = 2
 REPRESENTATIVES = 100
 
 
@@ -52,7 +51,7 @@ class Run:
             replace(case, really_knows=self.cases[donor].really_knows)
             for case, donor in zip(self.cases, donors, strict=True)
         ]
-        return self._explained(cases, lambda rows, _: self.find_objects(rng.permutation(rows)))
+        return self._explained(cases, lambda rows, _: self.find_objects(rng.permutation(rows), []))
 
 
 def matching(spots, sign, concept, class_name):
@@ -93,9 +92,7 @@ def control_row(name, runs):
         spots = (matching(each, "spurious", "person", "kindergarten")[1] for each in lists)
         return f"{np.mean([spot.evidence.support if spot else 0 for spot in spots]):.1f}"
 
-    shuffled = [
-        s for run in runs[:SHUFFLED_SEEDS] for s in run.with_shuffled_boxes() if s.evidence.masking
-    ]
+    shuffled = [s for run in runs for s in run.with_shuffled_boxes() if s.evidence.masking]
     return (
         name,
         support(run.spots for run in runs),
