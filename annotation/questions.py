@@ -54,6 +54,8 @@ def pose(crowd: Crowd, task: str, posed: Sequence[Posed]) -> None:
 @transaction.atomic
 def withdraw(crowd: Crowd, task: str, *, keep: Collection[int] = ()) -> list[int]:
     """Deletes the questions that nobody has started, but for `keep`. Returns their subjects."""
+    # Before any question, as in posing and entry, which could otherwise deadlock with this.
+    crowd.lock()
     waiting = crowd.slots.filter(task=task, state=Slot.State.OPEN).exclude(priority=settling.URGENT)
     kept = set(keep)
     ids = [pk for pk, at in waiting.values_list("question", "subject") if at not in kept]
@@ -103,7 +105,7 @@ def unsaved(crowd: Crowd, task: str, posed: Posed) -> Question:
 @transaction.atomic
 def _pose(crowd: Crowd, task: str, posed: dict[int, Posed]) -> None:
     # Two jobs that pose at once would otherwise both find a question missing.
-    Crowd.objects.select_for_update(no_key=True).values("pk").get(pk=crowd.pk)
+    crowd.lock()
     for question in settling.locked(posed_in(crowd, task).filter(subject__in=posed)):
         _update(crowd, question, posed.pop(question.subject))
     created = Question.objects.bulk_create([unsaved(crowd, task, one) for one in posed.values()])

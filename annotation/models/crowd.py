@@ -77,6 +77,10 @@ class Crowd(models.Model):
         """The plain link that every crowd starts with."""
         return self.links.earliest("pk")
 
+    def lock(self) -> None:
+        """Holds the row until the transaction ends. It comes before any participant or question."""
+        Crowd.objects.select_for_update(no_key=True).values("pk").get(pk=self.pk)
+
     def share(self, task: str) -> int:
         return self.oracle_share if task == Task.ORACLE else self.concept_share
 
