@@ -8,18 +8,28 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Count
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from annotation import crowds, leases, path
 from annotation.errors import Refused
-from annotation.models import CONCEPT_TASKS, Crowd, Ending, Link, Participant, Slot, Step
+from annotation.models import Crowd, Ending, Link, Participant, Slot, Step
 from annotation.platforms import PLATFORMS
-from annotation.platforms.protocol import Identity
+from annotation.platforms.protocol import Identity, TurnedAway
 
 # A classroom, but not a script. However many they are, an address has one voice on a question.
 NEWCOMERS_AN_HOUR = 60
 NO_WORK = "There are no questions for you at the moment. Thank you for coming."
+
+
+def entry_path(link: Link) -> str:
+    return reverse("participant:enter", args=[link.token])
+
+
+def entry_url(link: Link) -> str:
+    """Only a path when no public URL is set."""
+    return f"{settings.PUBLIC_URL}{entry_path(link)}"
 
 
 def enter(link: Link, parameters: Mapping[str, str], *, browser: str, address: str) -> Participant:
@@ -37,10 +47,10 @@ def enter(link: Link, parameters: Mapping[str, str], *, browser: str, address: s
         participant = _returning(link, identity, browser)
         if participant is None:
             participant = _newcomer(crowd, link, identity, address)
-        elif _resumes(participant, asked, identity):
+        elif _resumes(participant, link, asked, identity):
             return participant
-        elif identity.place and participant.submissions.filter(study=link.study).exists():
-            raise Refused("You have already taken part in this study.")
+        elif identity.place and (reason := _why_no_new_place(participant, link)):
+            raise _turned_away(link, reason)
         else:
             leases.release(participant)
         # Whoever holds a paid place gets in, and is paid even if no work is left.
@@ -81,7 +91,7 @@ def enrol(
     """A program or a simulated person, ready for questions. The same name gives the same one."""
     if task not in crowd.tasks:
         raise Refused(f"This campaign has no {task} task.")
-    Crowd.objects.select_for_update(no_key=True).values("pk").get(pk=crowd.pk)
+    crowd.lock()
     participant = (
         crowd.participants.filter(source=source, external_id=name).first() if name else None
     )
@@ -126,17 +136,32 @@ def _returning(link: Link, identity: Identity, browser: str) -> Participant | No
         return people.filter(browser=browser).first()
     participant = people.filter(external_id=identity.external_id).first()
     if participant and participant.browser != browser and not identity.verified:
-        raise Refused("You began this study in another browser. Please continue there.")
+        raise _turned_away(
+            link, "You began this study in another browser. Please continue there if you can."
+        )
     return participant
 
 
-def _resumes(participant: Participant, asked: str, identity: Identity) -> bool:
+def _resumes(participant: Participant, link: Link, asked: str, identity: Identity) -> bool:
     """Whether they go on where they were, rather than begin another share."""
     if identity.place:
-        return identity.been_here
+        return participant.submissions.filter(study=link.study, external_id=identity.place).exists()
     if participant.step != Step.DONE:
         return True
     return asked in ("", participant.task) and participant.ending != Ending.NO_CONSENT
+
+
+def _why_no_new_place(participant: Participant, link: Link) -> str:
+    """Empty if they may take it. Once in, they would be paid even for doing nothing."""
+    if participant.submissions.filter(study=link.study).exists():
+        return "You have already taken part in this study."
+    if participant.standing != Participant.Standing.GOOD:
+        return "We have no more questions for you in this project."
+    return "" if path.may_do(participant, link.task) else path.RELATED_TASK
+
+
+def _turned_away(link: Link, reason: str) -> TurnedAway:
+    return TurnedAway(reason, PLATFORMS[link.platform].way_back(link))
 
 
 def _newcomer(crowd: Crowd, link: Link, identity: Identity, address: str) -> Participant:
@@ -168,9 +193,7 @@ def _task_for(participant: Participant, link: Link, asked: str) -> str | None:
         return None
     if participant.standing != Participant.Standing.GOOD:
         return None
-    tasks = [task for task in crowd.tasks if asked in ("", task)]
-    if participant.concept_task:
-        tasks = [t for t in tasks if t not in CONCEPT_TASKS or t == participant.concept_task]
+    tasks = [task for task in crowd.tasks if asked in ("", task) and path.may_do(participant, task)]
     if participant.pk and participant.address:
         # A stranger gets one share of each task.
         tasks = [task for task in tasks if not participant.slots.filter(task=task).exists()]

@@ -14,6 +14,7 @@ from annotation.platforms import PLATFORMS
 from annotation.platforms.protocol import Completion
 
 PRACTICE_TRIES = 2
+RELATED_TASK = "You have done a related task in this study, so you cannot do this one."
 
 
 @transaction.atomic
@@ -84,11 +85,16 @@ def completion(participant: Participant) -> Completion:
     return PLATFORMS[participant.link.platform].completion(participant.link, participant)
 
 
+def may_do(participant: Participant, task: str) -> bool:
+    """Nobody does both concept tasks, since one would colour their answers to the other."""
+    return task not in CONCEPT_TASKS or participant.concept_task in ("", task)
+
+
 def begin(participant: Participant, task: str) -> None:
     """Starts a new share for a participant whose row is locked or not yet saved."""
+    if not may_do(participant, task):
+        raise Refused(RELATED_TASK)
     if task in CONCEPT_TASKS:
-        if participant.concept_task not in ("", task):
-            raise Refused("You have done a related task in this study, so you cannot do this one.")
         participant.concept_task = task
     practised = participant.task == task and participant.ending == Ending.COMPLETED
     participant.task, participant.share = task, participant.crowd.share(task)

@@ -17,6 +17,7 @@ from annotation.models import Link, Participant, Step
 from annotation.models.crowd import new_token
 from annotation.pages import task_page, visit
 from annotation.pages.payload import turn_of
+from annotation.platforms.protocol import TurnedAway
 
 BROWSER_COOKIE = "browser"
 BROWSER_KEY = re.compile(r"[A-Za-z0-9_-]{22}")
@@ -28,6 +29,8 @@ def with_kind_refusals(view: View) -> View:
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponse:
         try:
             return view(request, **arguments)
+        except TurnedAway as refusal:
+            return _message(request, str(refusal), 403, completion=refusal.completion)
         except (Refused, TryAgain) as refusal:
             passing = isinstance(refusal, TryAgain)
             return _message(request, str(refusal), 503 if passing else 403, retry=passing)
@@ -95,6 +98,6 @@ def _act(participant: Participant, action: str, comment: str) -> None:
         entry.start_again(participant)
 
 
-def _message(request: HttpRequest, words: str, status: int, *, retry: bool = False) -> HttpResponse:
-    context = {"message": words, "retry": retry}
+def _message(request: HttpRequest, words: str, status: int, **more: object) -> HttpResponse:
+    context = {"message": words, **more}
     return render(request, "participant/message.html", context, status=status)

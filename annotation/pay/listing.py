@@ -6,6 +6,12 @@ from typing import Any
 from annotation.models import CONCEPT_TASKS, Study, Task
 from annotation.pay.costs import MOST_AT_ONCE
 
+# A campaign's studies are listed side by side, and people must be able to tell them apart.
+_NAME: dict[str, str] = {
+    Task.ORACLE: "choose labels",
+    Task.SHOULD_KNOW: "mark what matters",
+    Task.REALLY_KNOWS: "mark what is highlighted",
+}
 _WHAT: dict[str, str] = {
     Task.ORACLE: "You will see a series of items, and choose what each one is.",
     Task.SHOULD_KNOW: "You will look at pictures, and rate which things in them matter.",
@@ -22,7 +28,7 @@ def fields(study: Study) -> dict[str, Any]:
     minutes, oracle = study.minutes, study.task == Task.ORACLE
     what = _WHAT_IN_TEXTS if study.funding.crowd.shows_texts else _WHAT
     return {
-        "name": study.funding.crowd.title,
+        "name": f"{study.funding.crowd.title}: {_NAME[study.task]}",
         "internal_name": study.internal_name,
         "description": f"{what[study.task]} {_HOW}",
         "external_study_url": study.url,
@@ -40,7 +46,7 @@ def fields(study: Study) -> dict[str, Any]:
                 "actions": [
                     {
                         "action": "REQUEST_RETURN",
-                        "return_reason": "Did not consent, or did not pass the practice round.",
+                        "return_reason": "Did not consent, pass the practice or qualify.",
                     }
                 ],
             },

@@ -13,7 +13,11 @@ def identify(link: Link, parameters: Mapping[str, str]) -> Identity:
 
 def completion(link: Link, participant: Participant) -> Completion:
     if participant.ending != Ending.COMPLETED:
-        return Completion("", "")
+        return way_back(link)
     code = link.completion_code or participant.completion_code
     url = link.return_url.replace("{id}", quote(participant.external_id, safe=""))
     return Completion(code, url.replace("{code}", quote(code, safe="")))
+
+
+def way_back(link: Link) -> Completion:
+    return Completion("", "")

@@ -23,7 +23,7 @@ def identify(link: Link, parameters: Mapping[str, str]) -> Identity:
         if known.participant.external_id != person:
             raise Refused(NO_PLACE)
         # They were checked when they first came, so they can go on while Prolific is down.
-        return Identity(person, visit, verified=True, been_here=True)
+        return Identity(person, visit, verified=True)
     if not study.by_hand:
         _verify(study, person, visit)
     return Identity(person, visit, verified=not study.by_hand)
@@ -31,12 +31,20 @@ def identify(link: Link, parameters: Mapping[str, str]) -> Identity:
 
 def completion(link: Link, participant: Participant) -> Completion:
     if participant.ending == Ending.COMPLETED:
-        code = link.completion_code
-    elif link.study.by_hand or participant.ending == Ending.LEFT:
-        return Completion("", "")
-    else:
-        code = link.study.return_code
-    return Completion(code, f"{COMPLETION_URL}?{urlencode({'cc': code})}")
+        return Completion(link.completion_code, _submit_url(link.completion_code))
+    return Completion("", "") if participant.ending == Ending.LEFT else way_back(link)
+
+
+def way_back(link: Link) -> Completion:
+    study = link.study
+    if study.by_hand:
+        # Prolific has not been told of the return code.
+        return Completion("", "", asks_return=True)
+    return Completion(study.return_code, _submit_url(study.return_code), asks_return=True)
+
+
+def _submit_url(code: str) -> str:
+    return f"{COMPLETION_URL}?{urlencode({'cc': code})}"
 
 
 def _verify(study: Study, person: str, visit: str) -> None:

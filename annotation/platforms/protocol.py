@@ -17,16 +17,24 @@ class Identity:
     place: str = ""
     # Whether they have proved to be that person, and so may come back in another browser.
     verified: bool = False
-    # Whether they have entered with this place before.
-    been_here: bool = False
 
 
 @dataclass(frozen=True)
 class Completion:
-    """Either may be empty."""
+    """The code and the URL may each be empty."""
 
     code: str
     url: str
+    # Whether they hold a paid place that they should now give back.
+    asks_return: bool = False
+
+
+class TurnedAway(Refused):
+    """A refusal that also tells the person how to give back any place that they hold."""
+
+    def __init__(self, reason: str, completion: Completion) -> None:
+        super().__init__(reason)
+        self.completion = completion
 
 
 class Platform(Protocol):
@@ -34,6 +42,9 @@ class Platform(Protocol):
         """Raises Refused or TryAgain. Called outside any transaction."""
 
     def completion(self, link: Link, participant: Participant) -> Completion: ...
+
+    def way_back(self, link: Link) -> Completion:
+        """For someone who cannot take part."""
 
 
 def read_id(parameters: Mapping[str, str], name: str) -> str:

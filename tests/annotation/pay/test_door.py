@@ -2,8 +2,10 @@ import pytest
 
 from annotation import path
 from annotation.errors import Refused, TryAgain
-from annotation.models import Step, Task
+from annotation.models import Participant, Step, Task
 from annotation.pay import studies
+from annotation.platforms import prolific as door
+from annotation.platforms.protocol import TurnedAway
 
 from ..helpers import answer, visit, walk_to_questions
 from .conftest import Scene
@@ -84,8 +86,10 @@ def test_one_person_cannot_take_both_concept_studies(live, prolific):
     for study in prolific.studies.values():
         study["status"] = "ACTIVE"
     visit(live.crowd, link=should.link, **prolific.accept(should.external_id, "ann"))
-    with pytest.raises(Refused, match="related task"):
+    with pytest.raises(TurnedAway, match="related task") as refusal:
         visit(live.crowd, link=really.link, **prolific.accept(really.external_id, "ann"))
+    assert refusal.value.completion.code == really.return_code
+    assert len({study["name"] for study in prolific.studies.values()}) == 3
 
 
 def test_without_a_token_entry_works_and_prolific_is_never_called(db, prolific, settings):
@@ -97,3 +101,45 @@ def test_without_a_token_entry_works_and_prolific_is_never_called(db, prolific, 
     with pytest.raises(Refused):
         knock(scene, "stranger", place | {"SESSION_ID": "guessed"})
     assert (scene.sync(), prolific.calls) == (False, [])
+
+
+def test_two_entries_that_were_both_checked_before_either_got_in_are_one_visit(
+    live, prolific, monkeypatch
+):
+    place = prolific.accept(live.study.external_id, "ann")
+    early = door.identify(live.study.link, place)
+    monkeypatch.setattr(door, "identify", lambda *_: early)
+    assert knock(live, "ann", place) == knock(live, "ann", place)
+
+
+@pytest.mark.parametrize("standing", ["stopped", "excluded"])
+def test_someone_given_no_more_work_is_asked_to_return_their_next_study(
+    live, prolific, client, standing
+):
+    live.work("ann")
+    Participant.objects.update(standing=standing)
+    studies.draft(live.funding, {Task.SHOULD_KNOW: 5}, str)
+    live.sync()
+    later = live.funding.studies.latest("pk")
+    prolific.studies[later.external_id]["status"] = "ACTIVE"
+    client.cookies["browser"] = "b" * 22
+    page = client.get(f"/p/{later.link.token}/", prolific.accept(later.external_id, "ann")).text
+    assert "please return the study" in page
+    assert f"complete?cc={later.return_code}" in page
+    assert later.link.completion_code not in page
+    assert not later.submissions.exists()
+
+
+def test_without_a_token_those_who_cannot_go_on_are_asked_to_return_the_study(
+    db, prolific, settings, client
+):
+    settings.PROLIFIC_TOKEN = ""
+    scene = Scene(prolific)
+    link, place = f"/p/{scene.study.link.token}/", {"PROLIFIC_PID": "ann", "SESSION_ID": "first"}
+    client.cookies["browser"] = "a" * 22
+    home = client.get(link, place).url
+    assert "please return the study" in client.post(home, {"action": "decline"}, follow=True).text
+    client.cookies["browser"] = "b" * 22
+    page = client.get(link, place | {"SESSION_ID": "second"}).text
+    assert "another browser" in page
+    assert "please return the study" in page
