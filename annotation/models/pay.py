@@ -58,6 +58,9 @@ class Study(models.Model):
         PAUSED = "paused"
         STOPPED = "stopped"
 
+    # In these statuses, people can take places now or later.
+    LIVE = ("PUBLISHING", "SCHEDULED", "ACTIVE", "PAUSED")
+
     funding = models.ForeignKey(Funding, models.CASCADE, related_name="studies")
     link = models.OneToOneField(Link, models.CASCADE, related_name="study")
     by_hand = models.BooleanField(help_text="Set up on Prolific's site, without the API.")
@@ -93,11 +96,12 @@ class Submission(models.Model):
         REJECT = "reject"
 
     AWAITING_REVIEW = "AWAITING REVIEW"
+    TIMED_OUT = "TIMED-OUT"
     AT_WORK = ("RESERVED", "ACTIVE")
     # A decision can still change these.
-    OPEN = ("ACTIVE", AWAITING_REVIEW, "TIMED-OUT")
-    # These free their place and cost nothing.
-    GONE = ("RETURNED", "TIMED-OUT", "REJECTED")
+    OPEN = ("ACTIVE", AWAITING_REVIEW, TIMED_OUT)
+    # These free their place and cost nothing, unless one that timed out is then approved.
+    GONE = ("RETURNED", TIMED_OUT, "REJECTED")
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="submissions", db_index=False)
     external_id = models.CharField(max_length=200)

@@ -9,7 +9,12 @@ from django.utils import timezone
 
 from annotation.models import Bonus, Ending, Study, Submission
 from annotation.pay import costs
-from annotation.platforms.prolific_api import MOST_BONUSES, Prolific, ProlificRefusal
+from annotation.platforms.prolific_api import (
+    MOST_BONUSES,
+    Prolific,
+    ProlificDeferral,
+    ProlificRefusal,
+)
 from discovery.errors import InputError
 
 State = Bonus.State
@@ -52,6 +57,17 @@ def top_up(study: Study, *, confirmed_total: int, key: str) -> None:
     if owed and sum(owed.values()) != confirmed_total:
         raise InputError("The top-up has changed since you saw it. Please confirm it again.")
     grant(study, owed, key=f"{TOP_UP} {key}")
+
+
+def record_top_ups(amounts: Mapping[Submission, int], *, key: str) -> None:
+    """For those paid on Prolific's own site. The money has gone, so the cap cannot refuse it."""
+    Bonus.objects.bulk_create(
+        [
+            Bonus(submission=to, amount=amount, key=f"{TOP_UP} {key}", state=State.PAID)
+            for to, amount in amounts.items()
+        ],
+        ignore_conflicts=True,
+    )
 
 
 def is_overdue(bonus: Bonus) -> bool:
@@ -105,6 +121,9 @@ def _pay(prolific: Prolific, study: Study, batch: list[Bonus]) -> None:
     unknown = rows.filter(state=State.UNKNOWN)
     try:
         prolific.pay_bonuses(prepared.id)
+    except ProlificDeferral:
+        unknown.update(state=State.QUEUED, sent_at=None)
+        raise
     except ProlificRefusal as refusal:
         unknown.update(state=State.FAILED, failure=str(refusal))
     else:

@@ -72,9 +72,13 @@ def committed(funding: Funding) -> int:
     """The most that Prolific can charge for what has been confirmed so far, with its fee."""
     total = _bonuses(funding, [state for state in Bonus.State if state != Bonus.State.FAILED])
     for study in funding.studies.exclude(wanted=Study.Wanted.DRAFT):
-        closed = study.wanted == Study.Wanted.STOPPED and study.status not in ("ACTIVE", "PAUSED")
+        closed = study.wanted == Study.Wanted.STOPPED and study.status not in Study.LIVE
         taken = study.submissions.exclude(status__in=Submission.GONE).count()
-        total += study.reward * (taken if closed else max(study.places, taken))
+        # Their places have gone to others, so these come on top.
+        late = study.submissions.filter(
+            status=Submission.TIMED_OUT, decision=Submission.Decision.APPROVE
+        ).count()
+        total += study.reward * (late + (taken if closed else max(study.places, taken)))
     return funding.with_fee(total)
 
 

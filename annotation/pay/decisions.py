@@ -1,8 +1,10 @@
 """Approving, rejecting, and asking for a return. A person decides each; nothing is automatic."""
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotation.models import Ending, Study, Submission
+from annotation.models import Ending, Funding, Study, Submission
+from annotation.pay import costs
 from annotation.platforms.prolific_api import MOST_APPROVALS, Prolific, ProlificRefusal
 from discovery.errors import InputError
 
@@ -19,6 +21,7 @@ def approvable(study: Study) -> QuerySet[Submission]:
     )
 
 
+@transaction.atomic
 def decide(
     submissions: QuerySet[Submission], decision: str, message: str = "", category: str = ""
 ) -> int:
@@ -31,39 +34,50 @@ def decide(
         raise InputError(
             f"A rejection needs a category, and {SHORTEST_REJECTION} characters of message."
         )
-    return (
-        submissions.filter(
-            decision__in=["", Decision.REQUEST_RETURN],
-            status__in=Submission.OPEN,
-        )
-        .exclude(decision=decision)
-        .update(
-            decision=decision,
-            message=message,
-            rejection_category=category,
-            decision_sent=False,
-            failure="",
-        )
+    funding = Funding.objects.filter(pk__in=submissions.values("study__funding")).first()
+    if funding is None:
+        return 0
+    funding.lock()
+    undecided = submissions.filter(
+        decision__in=["", Decision.REQUEST_RETURN], status__in=Submission.OPEN
+    ).exclude(decision=decision)
+    # Any other approval pays for a place that is committed already.
+    costs_more = (
+        decision == Decision.APPROVE and undecided.filter(status=Submission.TIMED_OUT).exists()
     )
+    count = undecided.update(
+        decision=decision,
+        message=message,
+        rejection_category=category,
+        decision_sent=False,
+        failure="",
+    )
+    if costs_more:
+        costs.check_cap(funding)
+    return count
 
 
 def send(prolific: Prolific, study: Study) -> None:
     # Prolific takes no approval or rejection for someone who is still at work.
-    ended = Q(status__in=[Submission.AWAITING_REVIEW, "TIMED-OUT"])
+    ended = Q(status__in=[Submission.AWAITING_REVIEW, Submission.TIMED_OUT])
     in_bulk = Q(decision=Decision.APPROVE, status=Submission.AWAITING_REVIEW)
     due = study.submissions.filter(ended | Q(decision=Decision.REQUEST_RETURN), decision_sent=False)
     for submission in due.exclude(decision="").exclude(in_bulk):
-        _send_one(prolific, submission)
+        _send_one(prolific, study, submission)
     # Approving is idempotent and this reply proves nothing, so it is repeated until it shows.
     approved = list(study.submissions.filter(in_bulk).values_list("external_id", flat=True))
     for start in range(0, len(approved), MOST_APPROVALS):
         prolific.approve_all(approved[start : start + MOST_APPROVALS])
 
 
-def _send_one(prolific: Prolific, submission: Submission) -> None:
+def _send_one(prolific: Prolific, study: Study, submission: Submission) -> None:
     row = Submission.objects.filter(pk=submission.pk, decision=submission.decision)
     try:
         if submission.decision == Decision.APPROVE:
+            # They may have timed out, and their place been refilled, since this was decided.
+            with transaction.atomic():
+                study.funding.lock()
+                costs.check_cap(study.funding)
             prolific.approve(submission.external_id)
         elif submission.decision == Decision.REJECT:
             prolific.reject(
@@ -71,7 +85,7 @@ def _send_one(prolific: Prolific, submission: Submission) -> None:
             )
         else:
             prolific.request_return(submission.external_id, submission.message)
-    except ProlificRefusal as refusal:
+    except (ProlificRefusal, InputError) as refusal:
         row.update(decision="", failure=str(refusal))
     else:
         row.update(decision_sent=True)

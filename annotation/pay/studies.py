@@ -1,11 +1,13 @@
 """Drafting, publishing, pausing and stopping a crowd's studies."""
 
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
-from annotation.models import Bonus, Crowd, Funding, Link, Study, Submission
+from annotation.models import Bonus, Crowd, Ending, Funding, Link, Study, Submission
 from annotation.models.crowd import new_code
 from annotation.models.pay import LEAST_HOURLY_PAY
 from annotation.pay import costs
@@ -14,6 +16,9 @@ from annotation.platforms.prolific import PLACEHOLDERS
 from discovery.errors import InputError
 
 Wanted = Study.Wanted
+
+# Without the API, only silence tells that someone has given up.
+GIVEN_UP_AFTER = timedelta(hours=1)
 
 
 @transaction.atomic
@@ -100,20 +105,22 @@ def check_can_delete(crowd: Crowd) -> None:
     if any(map(is_unfinished, Study.objects.filter(funding=crowd.pk))):
         raise InputError(
             "This campaign has a Prolific study that is live or has payments outstanding. "
-            "Stop the study and review everyone first."
+            "Stop the study, let people at work finish, and review everyone first."
         )
 
 
 def is_unfinished(study: Study) -> bool:
     if study.by_hand:
-        return False
+        lately = timezone.now() - GIVEN_UP_AFTER
+        return study.submissions.filter(ending="", participant__active_at__gt=lately).exists()
     owed = study.submissions.filter(
         Q(status__in=[*Submission.AT_WORK, Submission.AWAITING_REVIEW])
         | Q(status__in=Submission.OPEN, decision=Submission.Decision.APPROVE)
+        | Q(status=Submission.TIMED_OUT, ending=Ending.COMPLETED, decision="")
         | Q(bonuses__state__in=[Bonus.State.QUEUED, Bonus.State.UNKNOWN, Bonus.State.SENT])
     )
     return (
         study.wanted in (Wanted.RUNNING, Wanted.PAUSED)
-        or study.status in ("PUBLISHING", "SCHEDULED", "ACTIVE", "PAUSED")
+        or study.status in Study.LIVE
         or owed.exists()
     )

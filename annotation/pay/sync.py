@@ -1,6 +1,7 @@
 """Reads studies from Prolific, and makes them what the researcher and the work call for."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 from django.db import transaction
 from django.utils import timezone
@@ -8,7 +9,7 @@ from django.utils import timezone
 from annotation import path
 from annotation.models import Crowd, Funding, Slot, Study, Submission, Task
 from annotation.pay import bonuses, costs, decisions, listing, studies
-from annotation.platforms.prolific_api import Prolific, ProlificError, ProlificRefusal, RemoteStudy
+from annotation.platforms.prolific_api import Prolific, ProlificError, ProlificSilence
 from discovery.errors import InputError
 
 Wanted = Study.Wanted
@@ -22,41 +23,49 @@ def sync(funding: Funding, questions: Mapping[str, int], check_url: Callable[[st
     """
     ours = funding.studies.filter(by_hand=False).select_related("link").order_by("pk")
     for study in ours:
+        failures: list[str] = []
         try:
-            with Prolific() as prolific:
-                _sync(prolific, study, questions.get(study.task, 0), check_url)
-        except (ProlificRefusal, InputError) as error:
-            _store(study, failure=str(error))
-        except ProlificError as error:
+            with _noting(failures), Prolific() as prolific:
+                _create(prolific, study)
+                if study.external_id:
+                    _read(prolific, study)
+                    # No step's failure may keep a study from stopping, or people from their pay.
+                    with _noting(failures):
+                        _halt(prolific, study)
+                    with _noting(failures):
+                        _read_submissions(prolific, study)
+                        _advance(prolific, study, questions.get(study.task, 0), check_url)
+                    with _noting(failures):
+                        decisions.send(prolific, study)
+                    bonuses.send(prolific, study)
+        except ProlificSilence as error:
             # Waiting out a timeout for each study would hold up the search, which shares a worker.
-            _store(study, failure=str(error))
+            _store(study, failure=" ".join([*failures, str(error)]))
             break
-        else:
-            _store(study, failure="", synced_at=timezone.now())
+        _store(study, failure=" ".join(dict.fromkeys(failures)))
+        if not failures:
+            _store(study, synced_at=timezone.now())
     return any(study.failure or studies.is_unfinished(study) for study in ours.all())
 
 
-def _sync(
-    prolific: Prolific, study: Study, questions: int, check_url: Callable[[str], None]
-) -> None:
-    if not study.external_id:
-        if study.wanted == Wanted.STOPPED:
-            return
+@contextmanager
+def _noting(failures: list[str]) -> Iterator[None]:
+    try:
+        yield
+    except ProlificSilence:
+        raise
+    except (ProlificError, InputError) as error:
+        failures.append(str(error))
+
+
+def _create(prolific: Prolific, study: Study) -> None:
+    if not study.external_id and study.wanted != Wanted.STOPPED:
         # An earlier attempt may have made the draft and lost the reply.
         found = prolific.find_study(study.internal_name)
         _store(study, external_id=found or prolific.create_study(listing.fields(study)))
-    remote = _read(prolific, study)
-    if remote.status != "UNPUBLISHED":
-        _read_submissions(prolific, study)
-    try:
-        _steer(prolific, study, remote, questions, check_url)
-    finally:
-        # People are paid even while the study itself cannot go on.
-        decisions.send(prolific, study)
-        bonuses.send(prolific, study)
 
 
-def _read(prolific: Prolific, study: Study) -> RemoteStudy:
+def _read(prolific: Prolific, study: Study) -> None:
     remote = prolific.study(study.external_id)
     _store(study, status=remote.status)
     if remote.status != "UNPUBLISHED":
@@ -64,10 +73,11 @@ def _read(prolific: Prolific, study: Study) -> RemoteStudy:
         Study.objects.filter(pk=study.pk, wanted=Wanted.DRAFT).update(wanted=Wanted.RUNNING)
         _store(study, reward=round(remote.reward), places=round(remote.total_available_places))
     study.refresh_from_db(fields=["wanted", "paused_here"])
-    return remote
 
 
 def _read_submissions(prolific: Prolific, study: Study) -> None:
+    if study.status == "UNPUBLISHED":
+        return
     known = dict(study.submissions.values_list("external_id", "status"))
     for remote in prolific.submissions(study.external_id):
         if known.get(remote.id) == remote.status:
@@ -79,40 +89,38 @@ def _read_submissions(prolific: Prolific, study: Study) -> None:
             study.submissions.filter(pk=submission.pk).update(status=remote.status)
 
 
-def _steer(
-    prolific: Prolific,
-    study: Study,
-    remote: RemoteStudy,
-    questions: int,
-    check_url: Callable[[str], None],
-) -> None:
+def _halt(prolific: Prolific, study: Study) -> None:
+    """Stops or pauses a study that should take no more people."""
     crowd = Crowd.objects.get(pk=study.funding_id)
     if crowd.state == Crowd.State.FINISHED and study.wanted != Wanted.DRAFT:
         studies.stop(study)
         study.wanted = Wanted.STOPPED
-    slots = crowd.slots.filter(task=study.task)
-    open_slots = slots.filter(state=Slot.State.OPEN).count()
-    has_work = open_slots or slots.filter(state=Slot.State.LEASED).exists()
-    # Places fill within minutes, so a concept study waits until all its questions are ready.
-    if study.task != Task.ORACLE and study.task in crowd.coming:
-        has_work = False
-    run = study.wanted == Wanted.RUNNING and crowd.state == Crowd.State.OPEN and has_work
-
-    if study.wanted == Wanted.STOPPED and remote.status in ("ACTIVE", "PAUSED"):
+    if study.wanted == Wanted.STOPPED and study.status in ("ACTIVE", "PAUSED"):
         prolific.transition(study.external_id, "STOP")
-    elif not run and remote.status == "ACTIVE":
-        _pause(prolific, study)
-    elif not run:
+    elif study.status == "ACTIVE" and not _should_run(study):
+        _store(study, paused_here=True)
+        prolific.transition(study.external_id, "PAUSE")
+    else:
         return
-    elif remote.status == "UNPUBLISHED":
+    _read(prolific, study)
+
+
+def _advance(
+    prolific: Prolific, study: Study, questions: int, check_url: Callable[[str], None]
+) -> None:
+    """Publishes, resumes or adds places. Needs the submissions to be up to date."""
+    if not _should_run(study):
+        return
+    open_slots = study.funding.crowd.slots.filter(task=study.task, state=Slot.State.OPEN)
+    if study.status == "UNPUBLISHED":
         check_url(study.url)
         _publish(prolific, study, questions)
-    elif remote.status == "PAUSED" and study.paused_here:
+    elif study.status == "PAUSED" and study.paused_here:
         check_url(study.url)
         prolific.transition(study.external_id, "START")
-    elif remote.status == "ACTIVE" and study.paused_here:
+    elif study.status == "ACTIVE" and study.paused_here:
         _store(study, paused_here=False)
-    elif open_slots and remote.status != "PAUSED" and _is_used_up(study):
+    elif study.status != "PAUSED" and open_slots.exists() and _is_used_up(study):
         check_url(study.url)
         _add_places(prolific, study, questions)
     else:
@@ -120,9 +128,13 @@ def _steer(
     _read(prolific, study)
 
 
-def _pause(prolific: Prolific, study: Study) -> None:
-    _store(study, paused_here=True)
-    prolific.transition(study.external_id, "PAUSE")
+def _should_run(study: Study) -> bool:
+    crowd = Crowd.objects.get(pk=study.funding_id)
+    # Places fill within minutes, so a concept study waits until all its questions are ready.
+    if study.task != Task.ORACLE and study.task in crowd.coming:
+        return False
+    work = crowd.slots.filter(task=study.task, state__in=[Slot.State.OPEN, Slot.State.LEASED])
+    return study.wanted == Wanted.RUNNING and crowd.state == Crowd.State.OPEN and work.exists()
 
 
 def _publish(prolific: Prolific, study: Study, questions: int) -> None:

@@ -24,6 +24,14 @@ class ProlificError(Exception):
     """Prolific was down, slow or unintelligible, so a write may or may not have happened."""
 
 
+class ProlificSilence(ProlificError):
+    """No reply came at all, so the next request would probably wait in vain too."""
+
+
+class ProlificDeferral(ProlificError):
+    """Turned down for the token or the rate, so not carried out, but worth sending again later."""
+
+
 class ProlificRefusal(ProlificError):
     """Prolific understood the request and did not carry it out."""
 
@@ -161,7 +169,11 @@ class Prolific(httpx.Client):
         try:
             reply = self.request(method, path, **options)
         except httpx.HTTPError as error:
-            raise ProlificError(f"Prolific did not answer ({type(error).__name__}).") from None
+            raise ProlificSilence(f"Prolific did not answer ({type(error).__name__}).") from None
+        if reply.status_code in (httpx.codes.UNAUTHORIZED, httpx.codes.TOO_MANY_REQUESTS):
+            raise ProlificDeferral(
+                f"Prolific refused for now ({reply.status_code}): {_reason(reply)}"
+            )
         if reply.is_client_error and reply.status_code != httpx.codes.REQUEST_TIMEOUT:
             raise ProlificRefusal(reply.status_code, _reason(reply))
         if not reply.is_success:

@@ -45,7 +45,7 @@ def serving(handler, tls=None):
 
 class MockProlific:
     """`faults[name]` lists what goes wrong with the next calls to the endpoint of that name:
-    "down", "garbage", "refuse" or "slow" in place of the work, or "drop" after it."""
+    "down", "garbage", "refuse", "slow" or a status in place of the work, or "drop" after it."""
 
     def __init__(self):
         self.studies, self.submissions, self.batches = {}, {}, {}
@@ -221,6 +221,8 @@ class MockProlific:
         self.calls.append(endpoint.__name__)
         faults = self.faults[endpoint.__name__]
         fault = faults.pop(0) if faults else None
+        if isinstance(fault, int):
+            return fault, "{}"
         if fault == "slow":
             time.sleep(0.5)
             return None

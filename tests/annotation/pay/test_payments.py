@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from annotation import corrections
 from annotation.models import Bonus, Funding, Submission
-from annotation.pay import bonuses, costs, decisions
+from annotation.pay import bonuses, costs, decisions, studies
 from discovery.errors import InputError
 
 from ..helpers import at_once
@@ -163,3 +163,61 @@ def test_an_erased_person_can_still_be_paid(live):
     settle(live)
     assert remote["status"] == "APPROVED"
     assert not live.crowd.participants.exists()
+
+
+def test_approving_someone_who_timed_out_needs_room_under_the_cap(live):
+    live.work("ann")["status"] = "TIMED-OUT"
+    live.sync()
+    Funding.objects.update(cap=120)
+    with pytest.raises(InputError, match="cap"):
+        decisions.decide(decisions.approvable(live.study), "approve")
+    Funding.objects.update(cap=180)
+    assert decisions.decide(decisions.approvable(live.study), "approve") == 1
+    assert costs.committed(live.funding) == 180
+
+
+def test_timing_out_after_being_approved_does_not_get_round_the_cap(live):
+    place, _ = live.arrive("ann")
+    live.sync()
+    Funding.objects.update(cap=120)
+    decisions.decide(Submission.objects.all(), "approve")
+    live.prolific.submissions[place["SESSION_ID"]]["status"] = "TIMED-OUT"
+    settle(live)
+    assert Submission.objects.get().status == "TIMED-OUT"
+    assert "cap" in Submission.objects.get().failure
+
+
+def test_a_campaign_is_kept_while_a_late_finisher_is_undecided(live):
+    live.work("ann")["status"] = "TIMED-OUT"
+    studies.stop(live.study)
+    live.sync()
+    with pytest.raises(InputError, match="outstanding"):
+        studies.check_can_delete(live.crowd)
+    decisions.decide(decisions.approvable(live.study), "approve")
+    settle(live)
+    studies.check_can_delete(live.crowd)
+
+
+@pytest.mark.parametrize("status", [401, 429])
+@pytest.mark.parametrize("endpoint", ["move_submission", "prepare_bonuses", "pay_bonuses"])
+def test_pay_stays_queued_while_the_token_or_the_rate_is_refused(live, prolific, endpoint, status):
+    remote = live.work("ann")
+    remote["status"] = "TIMED-OUT"
+    live.sync()
+    decisions.decide(decisions.approvable(live.study), "approve")
+    grant(live, 50)
+    prolific.faults[endpoint] = [status]
+    live.sync()
+    assert str(status) in live.study.failure
+    settle(live)
+    assert (remote["status"], remote["bonus_payments"]) == ("APPROVED", [50])
+
+
+def test_a_refused_bulk_approval_does_not_hold_up_bonuses(live, prolific):
+    remote = live.work("ann")
+    live.sync()
+    decisions.decide(decisions.approvable(live.study), "approve")
+    grant(live, 50)
+    prolific.faults["bulk_approve"] = ["refuse"] * 9
+    settle(live)
+    assert remote["bonus_payments"] == [50]

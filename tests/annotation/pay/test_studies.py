@@ -1,4 +1,7 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from annotation import crowds, leases
 from annotation.models import Crowd, Ending, Funding, Slot, Study, Task
@@ -6,7 +9,8 @@ from annotation.pay import costs, studies
 from annotation.platforms import prolific_api
 from discovery.errors import InputError
 
-from ..helpers import fresh, pose, walk_to_questions
+from ..helpers import fresh, pose, visit, walk_to_questions
+from .conftest import Scene
 
 
 def test_a_draft_spends_nothing_and_carries_the_terms(drafted):
@@ -156,3 +160,40 @@ def test_every_page_of_submissions_is_read(live, prolific, count):
         prolific.accept(live.study.external_id, f"person {number}")
     live.sync()
     assert (live.study.submissions.count(), live.study.failure) == (count, "")
+
+
+@pytest.mark.parametrize("fault", ["down", "drop"])
+def test_a_study_is_stopped_even_while_its_submissions_cannot_be_listed(live, prolific, fault):
+    prolific.faults["list_submissions"] = [fault]
+    studies.stop(live.study)
+    live.sync()
+    assert live.remote["status"] == "AWAITING REVIEW"
+
+
+def test_an_older_studys_failure_does_not_keep_a_later_one_from_stopping(live, prolific):
+    studies.draft(live.funding, {Task.SHOULD_KNOW: 5}, str)
+    live.sync()
+    later = live.funding.studies.latest("pk")
+    prolific.studies[later.external_id]["status"] = "ACTIVE"
+    studies.stop(later)
+    prolific.faults["get_study"] = ["down"]
+    live.sync()
+    assert live.study.failure
+    assert prolific.studies[later.external_id]["status"] == "AWAITING REVIEW"
+
+
+def test_a_stopped_study_that_is_still_being_published_keeps_its_places_committed(live):
+    live.remote["status"] = "PUBLISHING"
+    studies.stop(live.study)
+    live.sync()
+    assert costs.committed(live.funding) == 120
+
+
+def test_without_a_token_a_campaign_is_kept_while_someone_is_at_work(db, prolific, settings):
+    settings.PROLIFIC_TOKEN = ""
+    scene = Scene(prolific)
+    visit(scene.crowd, link=scene.study.link, PROLIFIC_PID="ann", SESSION_ID="first")
+    with pytest.raises(InputError, match="at work"):
+        studies.check_can_delete(scene.crowd)
+    scene.crowd.participants.update(active_at=timezone.now() - timedelta(hours=2))
+    studies.check_can_delete(scene.crowd)
