@@ -6,12 +6,11 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Any, Self
 
-from django.conf import settings
-from django.urls import reverse
 from pydantic import Field
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.entry import entry_url
 from backend.api.base import Deletion, Endpoint, warn_of_answers
 from backend.api.paging import Page, PageQuery, paged
 from backend.api.parsing import Input, Output, Text, body_of, described, one_of, query_of
@@ -89,8 +88,7 @@ class CampaignEndpoint(Endpoint):
     def detail(self, campaign: models.Campaign, status: int = 200) -> Response:
         crowd, link = campaign.crowd, None
         if campaign.is_run_by(self.user) and not crowd.simulated:
-            path = reverse("participant:enter", args=[crowd.link.token])
-            link = self.request.build_absolute_uri(settings.PUBLIC_URL + path)
+            link = self.request.build_absolute_uri(entry_url(crowd.link))
         detail = CampaignDetail.of(
             campaign,
             settings=campaign.plan,

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.urls import reverse
 
+from annotation.entry import entry_path
 from backend.accounts import access
 from backend.campaigns.models import Campaign
 from backend.jobs import supervisor
@@ -44,7 +45,7 @@ def report_page(campaign: Campaign) -> str:
 
 
 def entry_page(campaign: Campaign) -> str:
-    return reverse("participant:enter", args=[campaign.crowd.link.token])
+    return entry_path(campaign.crowd.link)
 
 
 def serve(host: str, port: int, links: Sequence[tuple[str, str]]) -> None:

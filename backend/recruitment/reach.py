@@ -9,15 +9,9 @@ from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.views.decorators.cache import never_cache
 
-from annotation.models import Link
 from discovery.errors import InputError
 
 TIMEOUT_SECONDS = 5.0
-
-
-def entry_url(link: Link) -> str:
-    """Only a path when no public URL is set."""
-    return f"{settings.PUBLIC_URL}{reverse('participant:enter', args=[link.token])}"
 
 
 def check(url: str) -> None:

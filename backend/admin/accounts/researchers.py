@@ -1,8 +1,10 @@
 """The administrator's pages: adding researchers, and letting them in or shutting them out."""
 
+from typing import Any
+
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -16,6 +18,12 @@ from backend.admin.rendering import absolute, page, posted, researcher
 
 
 class ResearcherForm(forms.ModelForm[User]):
+    may_spend = forms.BooleanField(
+        label="May spend on Prolific",
+        required=False,
+        help_text="Pays for studies with this server's Prolific token. Administrators always may.",
+    )
+
     class Meta:
         model = User
         fields = ("username", "is_superuser", "is_active")
@@ -26,6 +34,18 @@ class ResearcherForm(forms.ModelForm[User]):
             "is_active": "Untick to shut out the person and their API tokens. Their work stays.",
         }
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.initial["may_spend"] = _spending().user_set.filter(pk=self.instance.pk).exists()
+
+    def save_spending(self, user: User) -> None:
+        held = user.user_permissions
+        (held.add if self.cleaned_data["may_spend"] else held.remove)(_spending())
+
+
+def _spending() -> Permission:
+    return Permission.objects.get(content_type__app_label="annotation", codename="change_funding")
+
 
 def add(request: HttpRequest) -> HttpResponse:
     _researchers(request)
@@ -34,6 +54,7 @@ def add(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         name, administrator = form.cleaned_data["username"], form.cleaned_data["is_superuser"]
         user = User.objects.create_user(name, is_staff=True, is_superuser=administrator)
+        form.save_spending(user)
         return _invitation(request, user)
     return page(request, "accounts/researcher", "Add a researcher", form=form)
 
@@ -45,7 +66,7 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
     for name in ("is_superuser", "is_active"):
         form.fields[name].disabled = user == request.user
     if form.is_valid():
-        form.save()
+        form.save_spending(form.save())
         messages.success(request, "Saved.")
         return redirect("admin:auth_user_changelist")
     return page(request, "accounts/researcher", title, form=form, person=user)

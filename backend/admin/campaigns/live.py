@@ -8,15 +8,14 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from annotation.entry import entry_url
 from annotation.models import Crowd
 from annotation.pages.visit import admit
 from annotation.pay import costs
 from backend.admin.campaigns.access import changeable, readable, steerable
 from backend.admin.rendering import (
-    absolute,
     page,
     posted,
     refusal_as_message,
@@ -65,7 +64,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     reported = activity.problems(campaign)
     runs_it = campaign.is_run_by(request.user)
     steers, tasks = runs_it and not campaign.crowd.simulated, activity.task_counts(campaign)
-    link = absolute(request, reverse("participant:enter", args=[campaign.crowd.link.token]))
+    link = request.build_absolute_uri(entry_url(campaign.crowd.link))
     return page(
         request,
         "campaigns/overview",

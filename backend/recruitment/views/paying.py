@@ -1,5 +1,6 @@
 """One study: its state, each person's work and time, and the decisions and bonuses on them."""
 
+import re
 import secrets
 
 from django.http import HttpRequest, HttpResponse
@@ -73,6 +74,9 @@ def _act(request: HttpRequest, study: Study) -> str:
     if action in _STEERING:
         _STEERING[action](study)
         return "The link is closed to new people." if study.by_hand else "Prolific is being told."
+    if study.by_hand and action == "paid_by_hand":
+        bonuses.record_top_ups(_as_shown(study, request.POST.get("paid", "")), key=key)
+        return "The top-ups are recorded as paid."
     if study.by_hand:
         raise InputError("This study is paid on Prolific's own site.")
     if action == "approve_completed":
@@ -102,9 +106,22 @@ def _act(request: HttpRequest, study: Study) -> str:
 
 def _to_paste(study: Study, owed: dict[Submission, int]) -> dict[str, str]:
     """For the bulk approval and bulk bonus boxes on Prolific's site."""
-    completed = study.submissions.filter(ending=Ending.COMPLETED, participant__isnull=False)
-    ids = dict(completed.values_list("pk", "participant__external_id"))
+    completed = study.submissions.filter(ending=Ending.COMPLETED).order_by("pk")
+    known = completed.filter(participant__isnull=False)
+    ids = dict(known.values_list("pk", "participant__external_id"))
+    # An erased person is known only by their submission.
+    erased = completed.filter(participant__isnull=True).values_list("external_id", flat=True)
     return {
         "completed_ids": "\n".join(ids.values()),
-        "top_up_lines": bonus_lines({ids[to.pk]: due for to, due in owed.items() if to.pk in ids}),
+        "erased_ids": "\n".join(erased),
+        "top_up_lines": bonus_lines(
+            {ids.get(to.pk, to.external_id): due for to, due in owed.items()}
+        ),
+        "paid": " ".join(f"{to.pk}:{due}" for to, due in owed.items()),
     }
+
+
+def _as_shown(study: Study, paid: str) -> dict[Submission, int]:
+    """The top-ups on the page that was pasted from. More may have come due since."""
+    amounts = {int(pk): int(due) for pk, due in re.findall(r"\b(\d{1,17}):(\d{1,7})\b", paid)}
+    return {to: amounts[to.pk] for to in study.submissions.all() if to.pk in amounts}

@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
+from annotation.entry import entry_url
 from annotation.models import Funding, Link, Study, Submission, Task
 from annotation.pay import costs, studies
 from annotation.platforms.prolific_api import is_configured
@@ -49,7 +50,7 @@ def recruit(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         title="Recruit",
         form=form,
         links=[
-            (each, request.build_absolute_uri(reach.entry_url(each)))
+            (each, request.build_absolute_uri(entry_url(each)))
             for each in links.annotate(people=Count("participants"))
         ],
         estimate=estimate,
@@ -72,8 +73,8 @@ def publish(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     if not (drafts := studies.drafts(funding)):
         return redirect(overview)
     if request.method == "POST":
-        studies.address(funding, reach.entry_url)
-        reach.check(reach.entry_url(drafts[0].link))
+        studies.address(funding, entry_url)
+        reach.check(entry_url(drafts[0].link))
         studies.publish(funding, confirmed_total=sum(chosen_ids(request, "total")))
         syncing.soon(campaign)
         return done(request, "Each study goes live as soon as its questions are ready.", overview)
@@ -117,10 +118,10 @@ def _save_terms(
         raise PermissionDenied("Ask an administrator for permission to spend on Prolific.")
     if not settings.PUBLIC_URL:
         reach.check("")
-    studies.draft(funding, left, reach.entry_url)
+    studies.draft(funding, left, entry_url)
     syncing.soon(campaign)
     try:
-        reach.check(reach.entry_url(campaign.crowd.link))
+        reach.check(entry_url(campaign.crowd.link))
     except InputError as error:
         messages.warning(request, str(error))
     return done(request, "The terms are saved.")

@@ -4,6 +4,8 @@ from urllib.parse import urlsplit
 import pytest
 from django.db.models import F
 from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
 
 from annotation import answers, leases, path
 from annotation.models import Funding, Question, Study, Submission, Task
@@ -167,3 +169,28 @@ def test_spending_from_the_servers_token_needs_its_own_permission(prolific, data
     }
     assert pages.client.post(pages.url("recruit"), terms).status_code == 403
     assert not Funding.objects.exists()
+
+    administrator = Pages(campaign).client
+    account = reverse("admin:auth_user_change", args=[campaign.owner.pk])
+    for ticked in [{"may_spend": "on"}, {}]:
+        administrator.post(account, {"username": "ada", "is_active": "on"} | ticked)
+        assert administrator.get(account).context["form"].initial["may_spend"] == bool(ticked)
+        status = pages.client.post(pages.url("recruit"), terms).status_code
+        assert status == (302 if ticked else 403)
+
+
+def test_top_ups_paid_by_hand_are_listed_once_and_include_the_erased(proxy, dataset):
+    pages = Pages(launched(dataset, small_plan(3, explain=False)))
+    pages.save_terms()
+    study, now = Study.objects.get(), timezone.now()
+    slow = {"ending": "completed", "entered_at": now - timedelta(hours=1), "ended_at": now}
+    study.submissions.create(external_id="first", erased=True, **slow)
+    assert "I have paid these" in pages.get("study", study.pk)
+    shown = pages.response.context
+    assert shown["erased_ids"] == "first"
+    assert shown["top_up_lines"].startswith("first,")
+    study.submissions.create(external_id="second", erased=True, **slow)
+    pages.post("study", study.pk, action="paid_by_hand", paid=shown["paid"], key=shown["key"])
+    assert pages.response.context["top_up_lines"] == shown["top_up_lines"].replace(
+        "first", "second"
+    )
