@@ -52,8 +52,9 @@ def test_the_page_follows_the_answers(client, campaign):
     assert "4 of 30" in words(client.get(reverse("admin:index")))
 
 
-def test_moving_on_explains_the_errors_so_far(client, campaign):
-    answer(volunteer(campaign), lambda question: {"label": "bedroom"}, most=6)
+def test_moving_on_explains_the_errors_confirmed_so_far(client, campaign):
+    for _ in range(3):
+        answer(volunteer(campaign), lambda question: {"label": "bedroom"}, most=4)
     act(client, campaign, "end_find")
     catch_up(campaign)
     assert campaign.stage == Campaign.Stage.EXPLAIN
