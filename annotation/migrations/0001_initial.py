@@ -1,12 +1,10 @@
-import datetime
-from decimal import Decimal
-
-import django.core.validators
-import django.db.models.deletion
-from django.db import migrations, models
-
 import annotation.models.crowd
 import annotation.models.participant
+import datetime
+import django.core.validators
+import django.db.models.deletion
+from decimal import Decimal
+from django.db import migrations, models
 
 
 class Migration(migrations.Migration):

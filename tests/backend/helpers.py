@@ -7,10 +7,10 @@ from pathlib import Path
 from annotation import answers, entry, leases
 from annotation.models import Task
 from backend.accounts.access import researcher
-from backend.campaigns.results import results_of
-from backend.datasets.contents import column
 from backend.campaigns import jobs, launching
 from backend.campaigns.plan import NO_OPINION, Plan
+from backend.campaigns.results import results_of
+from backend.datasets.contents import column
 from backend.datasets.importing.request import ImportFiles, new_dataset, start_import
 from backend.jobs.progress import wait_for
 from backend.simulation import rehearsal
