@@ -1,10 +1,12 @@
-import annotation.models.crowd
-import annotation.models.participant
 import datetime
+from decimal import Decimal
+
 import django.core.validators
 import django.db.models.deletion
-from decimal import Decimal
 from django.db import migrations, models
+
+import annotation.models.crowd
+import annotation.models.participant
 
 
 class Migration(migrations.Migration):
