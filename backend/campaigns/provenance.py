@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from django.conf import settings
+from pydantic import TypeAdapter
 
 from backend.campaigns.models import Campaign, Product
 
@@ -19,6 +20,9 @@ class Provenance:
     search_format: int
 
 
+_PROVENANCE = TypeAdapter(Provenance)
+
+
 def current(search_format: int) -> Provenance:
     versions = {name: version(name) for name in LIBRARIES}
     return Provenance(settings.DETECTOR, settings.REGION_NAMER, versions, search_format)
@@ -26,4 +30,4 @@ def current(search_format: int) -> Provenance:
 
 def of(campaign: Campaign) -> Provenance:
     """Of a campaign that has been prepared."""
-    return Provenance(**campaign.products.get(kind=Product.Kind.SEARCH).value)
+    return _PROVENANCE.validate_python(campaign.products.get(kind=Product.Kind.SEARCH).value)
