@@ -19,7 +19,7 @@ def measured(program, *arguments):
     start = time.perf_counter()
     _, status, usage = os.wait4(program.start(*arguments).pid, 0)
     assert status == 0, (program.folder / "log").read_text()
-    return arguments[0], f"{time.perf_counter() - start:.0f}", f"{usage.ru_maxrss * 1024 / 1e9:.1f}"
+    return arguments[0], f"{time.perf_counter() - start:.1f}", f"{usage.ru_maxrss * 1024 / 1e9:.1f}"
 
 
 def main(items=1_000_000, dimensions=384):
