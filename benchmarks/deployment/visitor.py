@@ -13,7 +13,7 @@ from urllib.parse import urlencode, urlsplit
 from benchmarks.deployment.study import true_class
 
 PRACTICE = [{"label": "cooking"}, {"label": "sport"}, {"other": "none"}]
-POLL_SECONDS = 0.7
+POLL_SECONDS = 0.5
 RETRY_SECONDS = 0.5
 
 

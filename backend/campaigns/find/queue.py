@@ -10,8 +10,8 @@ from backend.campaigns.models import Query
 from backend.campaigns.state import State
 
 # Enough for people who arrive at once to start without waiting for the next ranking.
-LEAST_AHEAD = 8
-MOST_AHEAD = 200
+LEAST_AHEAD = 24
+MOST_AHEAD = 250
 
 
 @dataclass(frozen=True)
@@ -96,6 +96,6 @@ def _ahead(state: State) -> int:
     if simulation := state.campaign.simulation:
         # Simulated people wait for each ranking, so none is needed beyond their next round.
         return int(simulation["parallel"])
-    # Each person already holds a few, and takes another only every few seconds.
+    # A newcomer takes several at once, and later one every few seconds.
     active = crowds.active_count(state.campaign.crowd, Task.ORACLE)
-    return min(LEAST_AHEAD + active // 2, MOST_AHEAD)
+    return min(LEAST_AHEAD + min(4 * active, 2 * LEAST_AHEAD) + active // 2, MOST_AHEAD)

@@ -8,7 +8,7 @@ import { post, Refusal } from "./server.js";
 /** @typedef {{action: "answer" | "undo" | "problem", question: string, [more: string]: unknown}} Message */
 
 const AUTOSAVE_MS = 400;
-const POLL_MS = 700;
+const POLL_MS = 500;
 const RETRY_MS = [1000, 2000, 4000];
 
 /**
@@ -86,6 +86,8 @@ export class Session {
     if (!local || local.revision <= this.#revision) return question.draft?.work;
     this.#revision = local.revision;
     this.#sendSoon({ question: question.key, ...local });
+    // This runs while the page is being drawn, which has already said that all is saved.
+    queueMicrotask(() => this.onChange());
     return local.work;
   }
 

@@ -18,8 +18,15 @@ def operations(campaign):
     """Every method and address in the schema, aimed at the campaign or its dataset."""
     token = campaign.crowd.questions.first().token
     ids = {"campaigns": campaign.pk, "datasets": campaign.dataset.pk}
+    parts = {
+        "name": "answers.csv",
+        "token": token,
+        "screened": campaign.screenings.create(dataset=campaign.dataset).pk,
+        "comparison": campaign.comparisons.create(classifier=campaign.classifier).pk,
+        "file": "comparison.json",
+    }
     found = [
-        (method, path.format(id=ids[path.split("/")[3]], name="answers.csv", token=token))
+        (method, path.format(id=ids[path.split("/")[3]], **parts))
         for path, methods in Client().get("/api/v1/schema/").json()["paths"].items()
         for method in methods
     ]
@@ -51,7 +58,8 @@ def test_shared_campaign_can_be_read_but_not_changed_or_entered(operations, coll
 
     for (method, path), status in statuses(colleague.client, named).items():
         absent = "/datasets/" in path or "heat-map" in path
-        assert status == (404 if absent else 200 if method == "get" else 403), path
+        readable = method == "get" and "/screenings/" not in path and "/comparisons/" not in path
+        assert status == (404 if absent else 200 if readable else 403), path
     assert colleague.get(f"campaigns/{campaign.pk}/")["entry_link"] is None
     assert [each["id"] for each in colleague.everything("campaigns/")] == [campaign.pk]
     assert Campaign.objects.get().crowd.state == "open"
