@@ -29,7 +29,7 @@ class Computation:
     @classmethod
     def of(cls, *ingredients: object) -> "Computation":
         """Name a computation by everything that its results depend on, besides the item."""
-        return cls(digest_of(json.dumps(ingredients).encode()))
+        return cls(digest_of(json.dumps(ingredients, sort_keys=True).encode()))
 
     def missing(self, items: Sequence[Item]) -> list[Item]:
         """One item for each content that has no result yet."""

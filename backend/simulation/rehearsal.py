@@ -70,6 +70,8 @@ def rehearse(campaign: Campaign, truth: Truth, settings: CrowdSettings) -> None:
         raise InputError(f"{campaign} was paused or changed before the simulation could finish.")
     campaign.simulation = {**asdict(settings), "scores": asdict(score(results, truth))}
     campaign.save(update_fields=["simulation"])
+    # PostgreSQL reorders the keys, and every export should have them in one order.
+    campaign.refresh_from_db(fields=["simulation"])
 
 
 class Team:
