@@ -35,7 +35,7 @@ def anyone_has_signed_in() -> bool:
 def new_sign_in_path(user: User) -> str:
     token = secrets.token_urlsafe(24)
     SignInLink.objects.create(user=user, digest=_digest(token))
-    return reverse("sign-in", args=[token])
+    return reverse("sign-in", "backend.accounts.urls", args=[token])
 
 
 def spend_sign_in_token(token: str) -> User | None:

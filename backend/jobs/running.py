@@ -3,7 +3,7 @@
 import errno
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -11,9 +11,10 @@ from django.db import IntegrityError, InterfaceError, OperationalError, connecti
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
+from threadpoolctl import threadpool_limits
 
 from backend.jobs.heartbeat import beating, process_name
-from backend.jobs.models import Job
+from backend.jobs.models import Job, Queue
 from discovery.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -102,7 +103,10 @@ def run(job_id: int) -> bool:
     try:
         Job.objects.filter(key=job.key, state=Job.State.FAILED).delete()
         with beating(lambda: claim.row.update(heartbeat_at=timezone.now())):
-            import_string(job.handler)(claim, **job.arguments)
+            handler = import_string(job.handler)
+            # A light job's matrices are small. More threads slow it, and spin on the web's cores.
+            with threadpool_limits(1) if job.queue == Queue.LIGHT else nullcontext():
+                handler(claim, **job.arguments)
         claim.finish()
     except ClaimLost:
         logger.info("Job %s was taken over.", job.pk)
