@@ -7,7 +7,7 @@ from benchmarks.deployment.site import open_site
 from benchmarks.deployment.study import write_texts
 from benchmarks.deployment.visitor import Log, Visitor
 
-IMPORTED = 150_000
+IMPORTED = 250_000
 
 
 def test_ten_people_keep_answering_during_a_large_import_on_sqlite(tmp_path):

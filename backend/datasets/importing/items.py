@@ -1,6 +1,7 @@
 """Stores a source's pictures or texts as a dataset's items."""
 
 import os
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from backend.datasets.computed import digest_of
 from backend.datasets.models import GRAPH, Dataset, Item
 from backend.datasets.readers.folders import PictureFiles, Read
 from backend.datasets.readers.sources import ItemTable
+from backend.jobs.heartbeat import staffed_queues
 from backend.jobs.running import Claim
 from discovery import pictures
 from discovery.arrays import Ints
@@ -24,6 +26,8 @@ from discovery.scenes import SceneGraph
 
 # Rows to a transaction: on SQLite, participants' answers wait for each one.
 BATCH = 2000
+# SQLite has no queue for its lock. A waiting writer looks every 0.1 s, and would keep missing it.
+ROWS_BETWEEN_PAUSES, PAUSE_SECONDS = 6 * BATCH, 0.25
 COLUMNS = (
     *("dataset_id", "position", "key", "digest", "text"),
     *("width", "height", "orientation", "label", "boxes"),
@@ -107,3 +111,5 @@ def store_items(
         with transaction.atomic(), connection.cursor() as cursor:
             claim.report(start, len(contents))
             cursor.executemany(insert, batch)
+        if (start + len(batch)) % ROWS_BETWEEN_PAUSES == 0 and staffed_queues():
+            time.sleep(PAUSE_SECONDS)
