@@ -22,7 +22,7 @@ from pydantic import BaseModel
 
 from backend.backups import rows
 from backend.backups.schema import Migration, refuse_newer
-from backend.campaigns.products import changing_files
+from backend.campaigns.results import changing_files
 from backend.datasets.storage import names_below
 from backend.home import SECRET_FILE
 from discovery.errors import InputError

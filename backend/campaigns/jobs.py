@@ -6,18 +6,14 @@ from backend.campaigns.models import Campaign, topic_of
 from backend.jobs.models import Job, Queue
 from backend.jobs.queueing import JobKind
 
-_FIND, _EXPLAIN = "backend.campaigns.find", "backend.campaigns.explain"
-
-PREPARE = JobKind("backend.campaigns.preparing.prepare", "Preparing the search", Queue.MODEL)
-ADVANCE = JobKind("backend.campaigns.advancing.advance", "Choosing questions", paced=True)
-CONSULT = JobKind(f"{_FIND}.model_jobs.consult", "Getting a second opinion", Queue.MODEL)
-CHOOSE = JobKind(f"{_EXPLAIN}.choosing.choose", "Choosing representatives", Queue.MODEL)
-SURVEY = JobKind(
-    f"{_EXPLAIN}.model_jobs.survey", "Finding objects in the pool", Queue.MODEL, paced=True
-)
-DEPICT = JobKind(f"{_EXPLAIN}.model_jobs.depict", "Making scene graphs and heat maps", Queue.MODEL)
-MEASURE = JobKind(f"{_EXPLAIN}.model_jobs.measure", "Testing the causes", Queue.MODEL)
-SUMMARISE = JobKind("backend.campaigns.summarising.summarise", "Updating the results")
+PREPARE = JobKind("campaign.prepare", "Preparing the search", Queue.MODEL)
+ADVANCE = JobKind("campaign.advance", "Choosing questions", paced=True)
+CONSULT = JobKind("campaign.second-opinion", "Getting a second opinion", Queue.MODEL)
+CHOOSE = JobKind("campaign.choose-representatives", "Choosing representatives", Queue.MODEL)
+SURVEY = JobKind("campaign.detect-objects", "Finding objects in the pool", Queue.MODEL, paced=True)
+DEPICT = JobKind("campaign.graphs-and-heat-maps", "Making scene graphs and heat maps", Queue.MODEL)
+MEASURE = JobKind("campaign.test-causes", "Testing the causes", Queue.MODEL)
+SUMMARISE = JobKind("campaign.summarise", "Updating the results")
 
 
 def soon(kind: JobKind, campaign_id: int, delay: timedelta = timedelta()) -> None:
@@ -25,12 +21,10 @@ def soon(kind: JobKind, campaign_id: int, delay: timedelta = timedelta()) -> Non
 
 
 def failed(kind: JobKind, campaign: Campaign) -> bool:
-    return Job.objects.filter(
-        topic=campaign.topic, handler=kind.handler, state=Job.State.FAILED
-    ).exists()
+    return Job.objects.filter(topic=campaign.topic, kind=kind.name, state=Job.State.FAILED).exists()
 
 
 def outstanding(kind: JobKind, campaign: Campaign) -> bool:
     """Whether such a job waits, runs, or has failed and awaits a retry."""
     states = [Job.State.WAITING, Job.State.RUNNING, Job.State.FAILED]
-    return Job.objects.filter(topic=campaign.topic, handler=kind.handler, state__in=states).exists()
+    return Job.objects.filter(topic=campaign.topic, kind=kind.name, state__in=states).exists()

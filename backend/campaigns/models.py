@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from annotation.models import Crowd
 from backend.campaigns.plan import Plan
+from backend.datasets.artefacts import Artefact
 from backend.datasets.models import Classifier, Dataset
 from discovery.characterize.names import Vocabulary
 
@@ -98,30 +99,14 @@ class Campaign(models.Model):
         return self.crowd.state == Crowd.State.PAUSED
 
 
-class Product(models.Model):
-    """Something that a job has made for a campaign: named arrays in storage, and a small value.
+class CampaignArtefact(Artefact):
+    """A row for each kind, so that jobs which end together never overwrite each other's work."""
 
-    A row for each kind, so that jobs which end together never overwrite each other's work.
-    """
-
-    class Kind(models.TextChoices):
-        POOL = "pool"
-        SEARCH = "search"
-        OPINIONS = "opinions"
-        # Only in a simulation of `upper-bound`.
-        TRUTH = "truth"
-        # Only in a follow-up: earlier campaigns' verdicts, by position.
-        INHERITED = "inherited"
-        PARTITIONS = "partitions"
-        MEASUREMENTS = "measurements"
-        RESULTS = "results"
-
-    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="products", db_index=False)
-    kind = models.CharField(max_length=12, choices=Kind)
-    files = models.JSONField(default=dict)
-    # The files of the version before, which a reader may be about to open.
+    campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="artefacts", db_index=False)
+    # The name of its format.
+    kind = models.CharField(max_length=12)
+    # The files that these replaced, which a reader may be about to open.
     earlier_files = models.JSONField(default=dict)
-    value = models.JSONField(null=True)
     # A digest of what it was made from, where that can change.
     source = models.CharField(max_length=32, blank=True)
     made_at = models.DateTimeField(auto_now=True)

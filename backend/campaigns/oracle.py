@@ -8,7 +8,7 @@ import numpy as np
 from annotation import checks
 from annotation.content import Content
 from annotation.questions import Posed
-from backend.campaigns.products import inherited_labels
+from backend.campaigns.artefacts import inherited_labels
 from backend.campaigns.state import State
 from backend.datasets.contents import items_at
 from backend.datasets.models import Dataset, Item

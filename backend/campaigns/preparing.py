@@ -1,13 +1,12 @@
 """The job that fixes a campaign's pool, and does the search's costly groundwork."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 import numpy as np
 
-from backend.campaigns import jobs, products, provenance
+from backend.campaigns import artefacts, jobs, provenance
 from backend.campaigns.launching import pool_positions
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns.models import Campaign
 from backend.campaigns.plan import NO_OPINION
 from backend.datasets import storage
 from backend.datasets.contents import images_of, items_at
@@ -31,7 +30,7 @@ def prepare(claim: Claim, *, campaign: int) -> None:
     others = np.setdiff1d(np.flatnonzero(predicted >= 0), positions, assume_unique=True)
 
     groups = storage.load_array(dataset.groups)
-    files = _selection(found, positions) | products.save_arrays(
+    files = _selection(found, positions) | artefacts.save_arrays(
         found,
         {
             "positions": positions,
@@ -52,18 +51,13 @@ def prepare(claim: Claim, *, campaign: int) -> None:
         else None,
         pixels=_thumbnails(dataset, positions) if features == "pixels" else None,
     )
-    prepared = products.save_arrays(found, preparation.prepare(pool, plan.search))
+    prepared = artefacts.save_arrays(found, preparation.prepare(pool, plan.search))
     for file in outside.values():
         storage.remove(file)
 
     with claim.finishing():
-        products.record(found, Product.Kind.POOL, files)
-        products.record(
-            found,
-            Product.Kind.SEARCH,
-            prepared,
-            value=asdict(provenance.current(preparation.VERSION)),
-        )
+        artefacts.record(found, artefacts.POOL, files, None)
+        artefacts.record(found, provenance.SEARCH, prepared, provenance.current())
         if plan.second_opinion != NO_OPINION and len(positions):
             jobs.soon(jobs.CONSULT, campaign)
         jobs.soon(jobs.ADVANCE, campaign)
@@ -94,7 +88,7 @@ def _selection(campaign: Campaign, positions: Ints) -> dict[str, str]:
 def known_labels(campaign: Campaign) -> Ints:
     """What the campaign knew before it asked anything, by position."""
     imported = imported_labels(campaign.dataset)
-    return np.where(imported == UNASKED, products.inherited_labels(campaign), imported)
+    return np.where(imported == UNASKED, artefacts.inherited_labels(campaign), imported)
 
 
 def imported_labels(dataset: Dataset) -> Ints:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from django.conf import settings
-from pydantic import TypeAdapter
 
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns.models import Campaign
+from backend.datasets.artefacts import Format
+from discovery.search import preparation
 
 LIBRARIES = ("blindspotter", "numpy", "scikit-learn", "timm", "torch", "transformers")
 
@@ -16,18 +17,17 @@ class Provenance:
     detector: str
     region_namer: str
     versions: dict[str, str]
-    # Of the arrays that the search has stored.
-    search_format: int
 
 
-_PROVENANCE = TypeAdapter(Provenance)
+# Made once, as the campaign starts: the search's groundwork, and what it ran with.
+SEARCH = Format("search", Provenance, preparation.ARRAYS)
 
 
-def current(search_format: int) -> Provenance:
+def current() -> Provenance:
     versions = {name: version(name) for name in LIBRARIES}
-    return Provenance(settings.DETECTOR, settings.REGION_NAMER, versions, search_format)
+    return Provenance(settings.DETECTOR, settings.REGION_NAMER, versions)
 
 
 def of(campaign: Campaign) -> Provenance:
     """Of a campaign that has been prepared."""
-    return _PROVENANCE.validate_python(campaign.products.get(kind=Product.Kind.SEARCH).value)
+    return SEARCH.read(campaign.artefacts.get(kind=SEARCH.name)).value

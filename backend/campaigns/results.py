@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from pydantic import TypeAdapter
-
-from backend.campaigns import products
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns import artefacts
+from backend.campaigns.models import Campaign, CampaignArtefact
+from backend.datasets.artefacts import Format
 from discovery.arrays import Bools, Floats, Ints
 from discovery.characterize.results import BlindSpot, Triple
 from discovery.scenes import Marking
@@ -64,7 +63,14 @@ class Findings:
     examples: tuple[Example, ...]
 
 
-FINDINGS = TypeAdapter(Findings)
+RESULTS = Format(
+    "results",
+    Findings,
+    (
+        *("labels", "error_probability", "flagged", "blind_spot_ids", "sample_rows"),
+        *("asked_rows", "sampled", "coverage_curve", "random_curve"),
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -114,15 +120,20 @@ class Results(Findings):
 
 def results_of(campaign: Campaign) -> Results | None:
     """None until the campaign has been prepared and summarised once."""
-    product = products.find(campaign, Product.Kind.RESULTS)
-    pool = products.find(campaign, Product.Kind.POOL)
-    if product is None or pool is None:
+    stored, pool = artefacts.find(campaign, RESULTS), artefacts.read(campaign, artefacts.POOL)
+    if stored is None or pool is None:
         return None
-    fixed = products.arrays_of(pool, "positions", "predicted", "confidence")
+    results = RESULTS.read(stored)
     return Results(
-        **vars(FINDINGS.validate_python(product.value)),
+        **vars(results.value),
         campaign=campaign,
-        made_at=product.made_at,
-        **fixed,
-        **products.arrays_of(product),
+        made_at=stored.made_at,
+        **{name: pool.arrays[name] for name in ("positions", "predicted", "confidence")},
+        **results.arrays,
     )
+
+
+def changing_files() -> list[str]:
+    """The files that a running campaign soon replaces, and then removes."""
+    current = CampaignArtefact.objects.filter(kind__in=[RESULTS.name, artefacts.OPINIONS.name])
+    return [file for files in current.values_list("files", flat=True) for file in files.values()]

@@ -1,6 +1,5 @@
 """A campaign as the science sees it: its pool, its search, and the evidence so far."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -9,9 +8,9 @@ import numpy as np
 
 from annotation import verdicts
 from annotation.verdicts import Verdict
-from backend.campaigns import products
-from backend.campaigns.models import Campaign, Product
-from backend.datasets import storage
+from backend.campaigns import artefacts
+from backend.campaigns.models import Campaign
+from backend.campaigns.provenance import SEARCH
 from discovery.arrays import Floats, Ints
 from discovery.search.evidence import (
     CANT_TELL,
@@ -44,11 +43,8 @@ class State:
     def __init__(self, campaign: Campaign) -> None:
         self.campaign, self.plan = campaign, campaign.plan
         self.classes: list[str] = campaign.dataset.classes
-        kinds = [Product.Kind.POOL, Product.Kind.SEARCH, Product.Kind.TRUTH]
-        files = dict(campaign.products.filter(kind__in=kinds).values_list("kind", "files"))
-        self._ground = _ground(
-            json.dumps(files, sort_keys=True), self.plan.search, len(self.classes)
-        )
+        pool = campaign.artefacts.get(kind=artefacts.POOL.name)
+        self._ground = _ground(campaign, pool.files["positions"], self.plan.search)
         self.positions, self.search = self._ground.positions, self._ground.search
         self.pool = self.search.pool
 
@@ -94,10 +90,10 @@ class State:
     @cached_property
     def opinions(self) -> Floats | None:
         """The second opinion, with NaN in the rows that it has not come to."""
-        product = products.find(self.campaign, Product.Kind.OPINIONS)
-        if product is None:
+        consulted = artefacts.read(self.campaign, artefacts.OPINIONS)
+        if consulted is None:
             return None
-        stored = products.arrays_of(product)
+        stored = consulted.arrays
         scores: Floats = stored["opinions"]
         if "rows" not in stored:
             return scores
@@ -107,19 +103,22 @@ class State:
 
 
 def is_prepared(campaign: Campaign) -> bool:
-    return campaign.products.filter(kind=Product.Kind.SEARCH).exists()
+    return artefacts.exists(campaign, SEARCH)
 
 
 @lru_cache(CAMPAIGNS_KEPT)
-def _ground(files: str, settings: SearchSettings, classes: int) -> Ground:
-    # A stored name always stands for the same content, so the names are a safe key.
-    arrays: dict[str, dict[str, Any]] = {
-        kind: {name: storage.load_array(file) for name, file in named.items()}
-        for kind, named in json.loads(files).items()
-    }
-    pool = arrays[Product.Kind.POOL]
-    positions, known = np.array(pool.pop("positions")), pool.pop("known")
+def _ground(campaign: Campaign, pool_file: str, settings: SearchSettings) -> Ground:
+    """`pool_file` keeps apart campaigns that had one id: a stored name is never reused."""
+    pool, prepared = (artefacts.read(campaign, kind) for kind in (artefacts.POOL, SEARCH))
+    assert pool and prepared
+    arrays: dict[str, Any] = dict(pool.arrays)
+    positions, known = np.array(arrays.pop("positions")), arrays.pop("known")
     rows = np.flatnonzero(known != UNASKED)
-    truth = arrays[Product.Kind.TRUTH]["truth"][positions] if Product.Kind.TRUTH in arrays else None
-    search = Search(Pool(**pool, classes=classes), settings, arrays[Product.Kind.SEARCH], truth)
+    truth = artefacts.read(campaign, artefacts.TRUTH)
+    search = Search(
+        Pool(**arrays, classes=len(campaign.dataset.classes)),
+        settings,
+        dict(prepared.arrays),
+        truth.arrays["truth"][positions] if truth else None,
+    )
     return Ground(positions, dict(zip(rows.tolist(), known[rows].tolist(), strict=True)), search)

@@ -3,10 +3,10 @@
 import numpy as np
 
 from annotation import verdicts
-from backend.campaigns import products
+from backend.campaigns import artefacts
 from backend.campaigns.explain import cases, testing
-from backend.campaigns.models import Campaign, Product
-from backend.campaigns.results import FINDINGS, Example, Figures, Findings
+from backend.campaigns.models import Campaign
+from backend.campaigns.results import RESULTS, Example, Figures, Findings
 from backend.campaigns.state import State, is_prepared
 from backend.jobs.running import Claim
 from discovery.characterize.blind_spots import explain
@@ -49,10 +49,9 @@ def summarise(claim: Claim, *, campaign: int) -> None:
         "coverage_curve": assessment.coverage_curve,
         "random_curve": np.empty(0) if random_curve is None else random_curve,
     }
-    files = products.save_arrays(found, arrays)
+    files = artefacts.save_arrays(found, arrays)
     with claim.finishing():
-        value = FINDINGS.dump_python(findings, mode="json")
-        products.record(found, Product.Kind.RESULTS, files, value=value)
+        artefacts.record(found, RESULTS, files, findings)
 
 
 def _figures(state: State, assessment: Assessment, pool: Pool) -> Figures:

@@ -6,7 +6,7 @@ import posixpath
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -27,6 +27,11 @@ AnyArray = NDArray[Any]
 def save_array(stem: str, array: AnyArray) -> str:
     """Store the array under a fresh name that starts with `stem`, and return that name."""
     return save_blocks(stem, [array], len(array))
+
+
+def save_arrays(folder: str, arrays: Mapping[str, AnyArray]) -> dict[str, str]:
+    """Store each array in the folder, and return its name in storage."""
+    return {name: save_array(f"{folder}/{name}", array) for name, array in arrays.items()}
 
 
 def save_blocks(stem: str, blocks: Iterable[AnyArray], rows: int) -> str:

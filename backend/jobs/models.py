@@ -25,7 +25,8 @@ class Job(models.Model):
         DONE = "done"
         FAILED = "failed"
 
-    handler = models.CharField(max_length=200)
+    # A name in `backend.jobs.handlers`.
+    kind = models.CharField(max_length=200)
     arguments = models.JSONField()
     # A digest of the two above. Of jobs with one key, at most one waits and at most one runs.
     key = models.CharField(max_length=64)

@@ -82,7 +82,7 @@ def wait_for(topics: Sequence[str], only: JobKind | None = None) -> None:
     """
     ours = Job.objects.filter(topic__in=topics)
     if only:
-        ours = ours.filter(handler=only.handler)
+        ours = ours.filter(kind=only.name)
     active = ours.filter(state__in=[Job.State.WAITING, Job.State.RUNNING])
     # A failure stands unless an equal job is about to try again.
     live = active | ours.filter(state=Job.State.FAILED).exclude(key__in=active.values("key"))

@@ -26,12 +26,9 @@ _DUE_TWIN = Select(
 
 @dataclass(frozen=True)
 class JobKind:
-    """A handler, named by its dotted path so that the process that queues it never imports it.
+    """How to queue the job that `backend.jobs.handlers` lists under this name."""
 
-    The handler is called as `handler(claim, **arguments)`; see `backend.jobs.running.Claim`.
-    """
-
-    handler: str
+    name: str
     title: str
     queue: Queue = Queue.LIGHT
     # Left for the sweeper, which sends a few at a time. Asking for it at every answer then costs
@@ -42,9 +39,9 @@ class JobKind:
         self, topic: str, *, size: int = 1, delay: timedelta = timedelta(), **arguments: object
     ) -> None:
         """Queue a job, unless an equal one is still waiting. Arguments must fit JSON."""
-        key = hashlib.sha256(json.dumps([self.handler, arguments], sort_keys=True).encode())
+        key = hashlib.sha256(json.dumps([self.name, arguments], sort_keys=True).encode())
         job = Job(
-            handler=self.handler,
+            kind=self.name,
             arguments=arguments,
             key=key.hexdigest(),
             queue=self.queue,

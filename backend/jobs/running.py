@@ -13,6 +13,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from threadpoolctl import threadpool_limits
 
+from backend.jobs.handlers import HANDLERS
 from backend.jobs.heartbeat import beating, process_name
 from backend.jobs.models import Job, Queue
 from discovery.errors import InputError
@@ -103,7 +104,7 @@ def run(job_id: int) -> bool:
     try:
         Job.objects.filter(key=job.key, state=Job.State.FAILED).delete()
         with beating(lambda: claim.row.update(heartbeat_at=timezone.now())):
-            handler = import_string(job.handler)
+            handler = import_string(HANDLERS[job.kind])
             # A light job's matrices are small. More threads slow it, and spin on the web's cores.
             with threadpool_limits(1) if job.queue == Queue.LIGHT else nullcontext():
                 handler(claim, **job.arguments)

@@ -5,18 +5,17 @@ import uuid
 from django.db import models
 
 from backend.campaigns.models import Campaign
-from backend.datasets import storage
+from backend.datasets.artefacts import Artefact
 from backend.datasets.models import Classifier, Dataset
 
 
-class Sequel(models.Model):
-    """Something that jobs work out from a campaign. It stays as it was when the campaign grows."""
+class Sequel(Artefact):
+    """Something that jobs work out from a campaign. It stays as it was when the campaign grows.
+
+    Its value is null until the jobs are done.
+    """
 
     token = models.UUIDField(default=uuid.uuid4, editable=False)
-    # Named arrays in storage.
-    files = models.JSONField(default=dict)
-    # Null until the jobs are done.
-    value = models.JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -25,9 +24,6 @@ class Sequel(models.Model):
     @property
     def topic(self) -> str:
         return f"{self._meta.model_name}:{self.pk}"
-
-    def array(self, name: str) -> storage.AnyArray:
-        return storage.load_array(self.files[name])
 
 
 class Screening(Sequel):

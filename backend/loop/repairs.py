@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from backend.campaigns import products
-from backend.campaigns.models import Product
+from backend.campaigns import artefacts
 from backend.campaigns.results import Results
 from backend.reports.spreadsheet import csv_chunks
 from backend.reports.tables import Row, item_rows
@@ -31,9 +30,9 @@ def repair_list(results: Results, to_label: int = TO_LABEL) -> Ints:
     """
     if not 0 <= to_label <= MOST_TO_LABEL:
         raise InputError(f"The number of items to label must be between 0 and {MOST_TO_LABEL:,}.")
-    pool = products.find(results.campaign, Product.Kind.POOL)
+    pool = artefacts.read(results.campaign, artefacts.POOL)
     assert pool
-    groups = products.arrays_of(pool, "groups")["groups"]
+    groups = pool.arrays["groups"]
     rows = np.sort(np.unique(groups, return_index=True)[1])
     rows = rows[~np.isin(groups[rows], groups[results.sample_rows])]
     ids = results.blind_spot_ids

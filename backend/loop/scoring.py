@@ -61,12 +61,9 @@ def score(claim: Claim, *, screening: int) -> None:
         "flagged": flagged,
         "blind_spot_ids": ids,
     }
-    found.files = {
-        name: storage.save_array(f"{found.folder}/{name}", each) for name, each in arrays.items()
-    }
-    found.value = SCREENED.dump_python(outcome, mode="json")
+    files = storage.save_arrays(found.folder, arrays)
     with claim.finishing():
-        found.save(update_fields=["files", "value"])
+        SCREENED.store(found, files, outcome)
 
 
 def _confident_items(state: State, dataset: Dataset, classes: Ints) -> tuple[Ints, Items, int]:

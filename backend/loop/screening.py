@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from django.db import transaction
-from pydantic import TypeAdapter
 
 from backend.campaigns.models import Campaign
 from backend.campaigns.results import SPECIAL_LABELS
 from backend.datasets import storage
+from backend.datasets.artefacts import Format
 from backend.datasets.computed import LOOKUP
 from backend.datasets.contents import class_lists_of, keys_at
 from backend.datasets.models import Dataset
@@ -25,7 +25,7 @@ from discovery.arrays import Ints
 from discovery.errors import InputError
 from discovery.search.evidence import NONE_OF_THESE
 
-SCORE = JobKind("backend.loop.scoring.score", "Screening the items", Queue.MODEL)
+SCORE = JobKind("screening.score", "Screening the items", Queue.MODEL)
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,14 @@ class Screened:
     warnings: tuple[str, ...]
 
 
-SCREENED = TypeAdapter(Screened)
+SCREENED = Format(
+    "screening",
+    Screened,
+    (
+        *("positions", "predicted", "confidence", "labels"),
+        *("error_probability", "flagged", "blind_spot_ids"),
+    ),
+)
 
 
 @transaction.atomic
@@ -92,12 +99,12 @@ def in_audited_classes(campaign: Campaign, dataset: Dataset) -> Ints:
 
 def outcome_of(screening: Screening) -> Screened | None:
     """None until its job is done."""
-    return None if screening.value is None else SCREENED.validate_python(screening.value)
+    return None if screening.value is None else SCREENED.read(screening).value
 
 
 def item_rows(screening: Screening, rows: Ints | None = None) -> Iterator[Row]:
     """The screened items in those rows, by default all, as a campaign's items.csv has them."""
-    arrays = {name: screening.array(name) for name in screening.files}
+    arrays = dict(SCREENED.read(screening).arrays)
     classes = screening.campaign.dataset.classes
     labels = {**dict(enumerate(classes)), NONE_OF_THESE: SPECIAL_LABELS[NONE_OF_THESE]}
     rows = np.arange(len(arrays["positions"])) if rows is None else rows

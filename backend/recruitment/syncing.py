@@ -12,7 +12,7 @@ from backend.jobs.queueing import JobKind
 from backend.jobs.running import Claim
 from backend.recruitment import reach, workload
 
-SYNC = JobKind("backend.recruitment.syncing.poll", "Talking to Prolific")
+SYNC = JobKind("study.sync", "Talking to Prolific")
 POLL_EVERY = timedelta(seconds=30)
 
 

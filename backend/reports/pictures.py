@@ -5,8 +5,8 @@ import io
 from PIL import Image
 
 from annotation.pages import renditions
-from backend.campaigns import products
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns import artefacts
+from backend.campaigns.models import Campaign
 from backend.datasets.models import Dataset, Item
 
 CONTENT_TYPE = "image/webp"
@@ -27,10 +27,10 @@ def thumbnail(dataset: Dataset, item: Item, heat_map: str = "") -> bytes:
 
 def pool_picture(campaign: Campaign, position: int, heat: bool) -> bytes | None:
     """None unless the campaign has that picture: sharing one does not share its whole dataset."""
-    dataset, pool = campaign.dataset, products.find(campaign, Product.Kind.POOL)
+    dataset, pool = campaign.dataset, artefacts.read(campaign, artefacts.POOL)
     if dataset.kind != Dataset.Kind.IMAGES or pool is None or not 0 <= position < dataset.size:
         return None
-    if position not in products.arrays_of(pool, "positions")["positions"]:
+    if position not in pool.arrays["positions"]:
         return None
     heat_map = ""
     if heat:

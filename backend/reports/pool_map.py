@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from backend.campaigns import products
-from backend.campaigns.models import Product
+from backend.campaigns import artefacts
+from backend.campaigns.provenance import SEARCH
 from backend.campaigns.results import Results
 from discovery.arrays import Floats
 from discovery.search.projection import subset
@@ -42,10 +42,10 @@ class PoolMap:
 
 def pool_map(results: Results) -> PoolMap | None:
     size = len(results.positions)
-    search = products.find(results.campaign, Product.Kind.SEARCH)
+    search = artefacts.read(results.campaign, SEARCH)
     if size < FEWEST_ITEMS or search is None:
         return None
-    points = products.arrays_of(search, "points")["points"]
+    points = search.arrays["points"]
     if points.shape[1] < 2:
         return None
     random = np.random.default_rng(0)

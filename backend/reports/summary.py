@@ -7,8 +7,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from annotation.pay import costs
-from backend.campaigns import provenance
-from backend.campaigns.models import Product
+from backend.campaigns import artefacts, provenance
 from backend.campaigns.plan import Plan
 from backend.campaigns.results import Figures, Results
 
@@ -50,7 +49,7 @@ def summary_of(results: Results) -> Summary:
     plan, dataset = campaign.plan, campaign.dataset
     pictured = plan.explain and not campaign.crowd.shows_texts
     extracted = pictured and dataset.items.filter(boxes__isnull=True).exists()
-    consulted = campaign.products.filter(kind=Product.Kind.OPINIONS).exists()
+    consulted = artefacts.exists(campaign, artefacts.OPINIONS)
     ran_with = provenance.of(campaign)
     return Summary(
         **vars(results.figures),

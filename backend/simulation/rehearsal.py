@@ -9,8 +9,8 @@ from django.db import transaction
 
 from annotation import answers, entry, leases, path
 from annotation.models import Participant, Slot, Task
-from backend.campaigns import launching, products
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns import artefacts, launching
+from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan
 from backend.campaigns.results import results_of
 from backend.datasets.models import Classifier
@@ -47,8 +47,8 @@ def launch(
         classifier, plan, owner=owner, name=name, simulation=asdict(settings)
     )
     if plan.search.strategy in NEED_TRUTH:
-        files = products.save_arrays(campaign, {"truth": truth.labels})
-        products.record(campaign, Product.Kind.TRUTH, files)
+        files = artefacts.save_arrays(campaign, {"truth": truth.labels})
+        artefacts.record(campaign, artefacts.TRUTH, files, None)
     return campaign
 
 

@@ -20,8 +20,11 @@ from discovery.search.streams import Stream
 
 Prepared = Mapping[str, NDArray[Any]]
 
-# Stored arrays from another version must be prepared again.
-VERSION = 2
+# All that `prepare` may return.
+ARRAYS = (
+    *("points", "first_gains", "landmarks", "vectors", "signals", "clusters", "remoteness"),
+    *(f"lens_{field.name}" for field in fields(Lens)),
+)
 LANDMARKS = 1024
 _CLUSTERED = ("greedy-conf", "uub")
 

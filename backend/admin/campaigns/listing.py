@@ -10,7 +10,8 @@ from django.template.loader import render_to_string
 from backend.admin.campaigns import launch, live, loop, results, setup, wording
 from backend.admin.listing import Listing
 from backend.admin.work import has_failure
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns.models import Campaign, CampaignArtefact
+from backend.campaigns.results import RESULTS
 from backend.datasets.models import Dataset
 
 _COMPARISON = "<int:pk>/next/comparisons/<int:comparison>/"
@@ -51,7 +52,8 @@ class CampaignListing(Listing[Campaign]):
     }
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Campaign]:
-        summaries = Product.objects.filter(campaign=OuterRef("pk"), kind=Product.Kind.RESULTS)
+        # Read as stored, with no upgrade: the list shows only figures that every version has.
+        summaries = CampaignArtefact.objects.filter(campaign=OuterRef("pk"), kind=RESULTS.name)
         return (
             Campaign.objects.visible_to(request.user)
             .defer("classifier__dataset__skipped")

@@ -6,8 +6,8 @@ import numpy as np
 
 from annotation import verdicts
 from annotation.models import Task
-from backend.campaigns import products
-from backend.campaigns.models import Product, Representative
+from backend.campaigns import artefacts
+from backend.campaigns.models import Representative
 from backend.campaigns.state import State
 from backend.datasets import storage
 from discovery.characterize.cases import Case, Pool
@@ -63,8 +63,8 @@ def pool_of(state: State, assessment: Assessment) -> Pool:
     probability, flagged = assessment.probabilities, assessment.flagged
     if state.plan.detection == "partitions":
         flagged = np.zeros(len(state.pool), bool)
-        if product := products.find(state.campaign, Product.Kind.PARTITIONS):
-            parts = Partitioning(**products.arrays_of(product))
+        if stored := artefacts.read(state.campaign, artefacts.PARTITIONS):
+            parts = Partitioning(**stored.arrays)
             flagged = flag_partitions(parts, knowledge.errors[parts.representatives])
         flagged = np.where(knowledge.settled, knowledge.errors, flagged)
         probability = flagged.astype(float)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from backend.campaigns import jobs, products
-from backend.campaigns.models import Campaign, Product, Representative
+from backend.campaigns import artefacts, jobs
+from backend.campaigns.models import Campaign, Representative
 from backend.campaigns.state import State
 from backend.jobs.running import Claim
 from discovery.arrays import Ints
@@ -56,9 +56,11 @@ def choose(claim: Claim, *, campaign: int) -> None:
     groups = np.asarray(state.pool.groups)
     by_group = np.full(found.dataset.size, UNASSIGNED)
     by_group[groups[rows]] = parts.partitions
-    files = products.save_arrays(found, {"representatives": chosen, "partitions": by_group[groups]})
+    files = artefacts.save_arrays(
+        found, {"representatives": chosen, "partitions": by_group[groups]}
+    )
     with claim.finishing():
-        products.record(found, Product.Kind.PARTITIONS, files)
+        artefacts.record(found, artefacts.PARTITIONS, files, None)
         Representative.objects.bulk_create(
             Representative(campaign=found, position=position)
             for position in state.positions[chosen].tolist()

@@ -8,10 +8,10 @@ import numpy as np
 from django.conf import settings
 from pydantic import TypeAdapter
 
-from backend.campaigns import jobs, products
+from backend.campaigns import artefacts, jobs
 from backend.campaigns.explain import cases, testing, texts
 from backend.campaigns.explain.prior import prior_for
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns.models import Campaign
 from backend.campaigns.state import State
 from backend.datasets import storage
 from backend.datasets.computed import Computation
@@ -137,9 +137,8 @@ def measure(claim: Claim, *, campaign: int) -> None:
             vocabulary=found.vocabulary,
             seed=state.plan.search.seed,
         )
-    value = testing.MEASUREMENTS.dump_python(measurements, mode="json")
     with claim.finishing():
-        products.record(found, Product.Kind.MEASUREMENTS, value=value, source=source)
+        artefacts.record(found, testing.MEASUREMENTS, {}, measurements, source=source)
         jobs.soon(jobs.ADVANCE, campaign)
 
 

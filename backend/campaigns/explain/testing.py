@@ -2,17 +2,16 @@
 
 import json
 
-from pydantic import TypeAdapter
-
 from annotation.models import CONCEPT_TASKS, Question
-from backend.campaigns import jobs, products
+from backend.campaigns import artefacts, jobs
 from backend.campaigns.explain import cases
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns.models import Campaign
 from backend.campaigns.state import State
+from backend.datasets.artefacts import Format
 from backend.datasets.computed import digest_of
 from discovery.characterize.measuring import Measurements
 
-MEASUREMENTS = TypeAdapter(Measurements)
+MEASUREMENTS = Format("measurements", Measurements)
 
 
 def advance(state: State) -> bool:
@@ -22,8 +21,8 @@ def advance(state: State) -> bool:
         # The researcher has chosen to finish with the causes untested.
         return False
     source = source_of(state)
-    product = products.find(campaign, Product.Kind.MEASUREMENTS)
-    if source == (product.source if product else ""):
+    measured = artefacts.find(campaign, MEASUREMENTS)
+    if source == (measured.source if measured else ""):
         return False
     if not jobs.outstanding(jobs.MEASURE, campaign):
         jobs.soon(jobs.MEASURE, campaign.pk)
@@ -44,5 +43,5 @@ def source_of(state: State) -> str:
 
 
 def stored(campaign: Campaign) -> Measurements | None:
-    product = products.find(campaign, Product.Kind.MEASUREMENTS)
-    return MEASUREMENTS.validate_python(product.value) if product else None
+    measured = artefacts.read(campaign, MEASUREMENTS)
+    return measured.value if measured else None

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from backend.campaigns import control, jobs, products
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns import artefacts, control, jobs
+from backend.campaigns.models import Campaign
 from backend.campaigns.state import State
 from backend.datasets.computed import Computation
 from backend.datasets.contents import items_at, texts_or_images
@@ -36,13 +36,13 @@ def consult(claim: Claim, *, campaign: int) -> None:
         wanted = min(len(state.pool), MOST_SCORED)
         remaining = wanted - len(rows)
         claim.report(min(AT_ONCE, wanted), min(AT_ONCE, wanted))
-    files = products.save_arrays(state.campaign, arrays)
+    files = artefacts.save_arrays(state.campaign, arrays)
     with claim.finishing():
         control.lock(state.campaign)
         if state.campaign.stage == Campaign.Stage.FINISHED:
             # Its figures may be in print already.
             return
-        products.record(state.campaign, Product.Kind.OPINIONS, files)
+        artefacts.record(state.campaign, artefacts.OPINIONS, files, None)
         jobs.soon(jobs.ADVANCE, campaign)
         if remaining > 0:
             # Its size is all that is left, so that the progress shown has the true total.

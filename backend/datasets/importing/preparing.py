@@ -13,11 +13,9 @@ from backend.jobs.queueing import JobKind
 from backend.jobs.running import Claim
 from discovery.arrays import Floats, Ints
 
-EMBED = JobKind("backend.datasets.model_jobs.embed", "Embedding the items", Queue.MODEL, paced=True)
-CLASSIFY = JobKind(
-    "backend.datasets.model_jobs.predict", "Running the classifier", Queue.MODEL, paced=True
-)
-ASSEMBLE = JobKind(f"{__name__}.assemble", "Assembling the dataset", Queue.MODEL)
+EMBED = JobKind("dataset.embed", "Embedding the items", Queue.MODEL, paced=True)
+CLASSIFY = JobKind("dataset.predict", "Running the classifier", Queue.MODEL, paced=True)
+ASSEMBLE = JobKind("dataset.assemble", "Assembling the dataset", Queue.MODEL)
 
 # Some seconds of work each: that is what a dying worker loses, and how long others' jobs wait.
 CHUNK = {Dataset.Kind.IMAGES.value: 128, Dataset.Kind.TEXTS.value: 512}
@@ -47,7 +45,7 @@ def assemble_soon(dataset: Dataset) -> None:
 def assemble(claim: Claim, *, dataset: int) -> None:
     """Once the last chunk is in, gather the results into the dataset's arrays."""
     found = Dataset.objects.get(pk=dataset)
-    chunks = Job.objects.filter(topic=found.topic, handler__in=[EMBED.handler, CLASSIFY.handler])
+    chunks = Job.objects.filter(topic=found.topic, kind__in=[EMBED.name, CLASSIFY.name])
     if chunks.exclude(state=Job.State.DONE).exists():
         return
     if not found.embeddings:

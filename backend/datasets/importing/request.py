@@ -13,9 +13,8 @@ from backend.jobs.models import Job, Queue
 from backend.jobs.queueing import JobKind
 from discovery.errors import InputError
 
-_HANDLER = "backend.datasets.importing.reading.read"
-READ_HERE = JobKind(_HANDLER, "Reading the files", Queue.COMMAND)
-READ_UPLOADS = JobKind(_HANDLER, "Reading the files", Queue.MODEL)
+READ_HERE = JobKind("dataset.read", "Reading the files", Queue.COMMAND)
+READ_UPLOADS = JobKind("dataset.read", "Reading the files", Queue.MODEL)
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def import_uploads(owner: User, name: str, uploads: Uploads, hub_model: str = ""
 def refused_files(dataset: Dataset) -> ImportFiles | None:
     """The uploads of an import that failed while it read them."""
     job = Job.objects.filter(
-        topic=dataset.topic, handler=READ_UPLOADS.handler, state=Job.State.FAILED
+        topic=dataset.topic, kind=READ_UPLOADS.name, state=Job.State.FAILED
     ).first()
     return ImportFiles(**job.arguments["files"]) if job and job.queue != Queue.COMMAND else None
 

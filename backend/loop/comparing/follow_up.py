@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 from django.db import transaction
 
-from backend.campaigns import launching, products
-from backend.campaigns.models import Campaign, Product
+from backend.campaigns import artefacts, launching
+from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan
 from backend.campaigns.preparing import imported_labels
 from backend.campaigns.state import State
@@ -57,8 +57,8 @@ def inherit(campaign: Campaign, earlier: Campaign) -> None:
     sure = (state.knowledge.labels >= NONE_OF_THESE) & ~np.isin(
         groups[state.positions], groups[doubtful]
     )
-    labels = np.array(products.inherited_labels(earlier))
+    labels = np.array(artefacts.inherited_labels(earlier))
     labels[groups[state.positions[sure]]] = state.knowledge.labels[sure]
     labels = np.where(imported_labels(earlier.dataset) == UNASKED, labels[groups], UNASKED)
-    files = products.save_arrays(campaign, {"labels": labels})
-    products.record(campaign, Product.Kind.INHERITED, files)
+    files = artefacts.save_arrays(campaign, {"labels": labels})
+    artefacts.record(campaign, artefacts.INHERITED, files, None)

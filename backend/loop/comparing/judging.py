@@ -9,6 +9,7 @@ from backend.campaigns.launching import pool_positions
 from backend.campaigns.preparing import known_labels
 from backend.campaigns.results import Results
 from backend.datasets import storage
+from backend.datasets.artefacts import stored_arrays
 from backend.datasets.importing import preparing
 from backend.datasets.models import Classifier
 from backend.jobs.models import Job
@@ -31,11 +32,11 @@ def judge(claim: Claim, *, comparison: int) -> None:
     found = Comparison.objects.filter(pk=comparison, value__isnull=True).first()
     if found is None:
         return
-    chunks = Job.objects.filter(topic=found.topic, handler=CLASSIFY.handler)
+    chunks = Job.objects.filter(topic=found.topic, kind=CLASSIFY.name)
     if chunks.exclude(state=Job.State.DONE).exists():
         return
     campaign, classifier = found.campaign, found.classifier
-    results, seen = final_results(campaign), found.array("retrained_on")
+    results, seen = final_results(campaign), stored_arrays(found)["retrained_on"]
     predicted, confidence, probabilities = _predictions(classifier)
     pair = _pair(results, predicted, confidence, seen)
     if not pair.judged.any():
@@ -68,11 +69,10 @@ def judge(claim: Claim, *, comparison: int) -> None:
     )
     columns = [np.arange(len(seen)), pair.labels, pair.old.predicted, predicted, pair.sampled]
     judged = np.column_stack([column[pair.judged] for column in columns])
-    found.files["judged"] = storage.save_array(f"{found.folder}/judged", judged)
-    found.value = COMPARED.dump_python(outcome, mode="json")
+    files = found.files | storage.save_arrays(found.folder, {"judged": judged})
     with claim.finishing():
         classifier.save()
-        found.save(update_fields=["files", "value"])
+        COMPARED.store(found, files, outcome)
         for name in set(replaced) - set(stored_predictions(classifier)):
             transaction.on_commit(partial(storage.remove, name))
 

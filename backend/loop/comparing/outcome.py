@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 
-from pydantic import TypeAdapter
-
 from backend.campaigns.results import SPECIAL_LABELS
+from backend.datasets.artefacts import Format
 from backend.datasets.computed import LOOKUP
 from backend.datasets.contents import keys_at
 from backend.loop.models import Comparison
@@ -62,7 +61,7 @@ class Compared:
         )
 
 
-COMPARED = TypeAdapter(Compared)
+COMPARED = Format("comparison", Compared, ("retrained_on", "judged"))
 SPOT_COLUMNS = ("blind_spot", "title", *(field.name for field in fields(SpotChange)))
 ITEM_COLUMNS = ("id", "label", "old_prediction", "new_prediction", "change", "in_sample")
 # By whether the old version is right, and whether the new one is.
@@ -76,13 +75,13 @@ CHANGES = {
 
 def outcome_of(comparison: Comparison) -> Compared | None:
     """None until its jobs are done."""
-    return None if comparison.value is None else COMPARED.validate_python(comparison.value)
+    return None if comparison.value is None else COMPARED.read(comparison).value
 
 
 def _item_rows(comparison: Comparison) -> Iterator[Row]:
     dataset = comparison.campaign.dataset
     names = dict(enumerate(dataset.classes)) | SPECIAL_LABELS
-    judged = comparison.array("judged")
+    judged = COMPARED.read(comparison).arrays["judged"]
     for start in range(0, len(judged), LOOKUP):
         batch = judged[start : start + LOOKUP]
         keys = keys_at(dataset, batch[:, 0].tolist())
@@ -94,7 +93,7 @@ def _item_rows(comparison: Comparison) -> Iterator[Row]:
 
 # Each file's content type and its content.
 FILES: dict[str, tuple[str, Callable[[Comparison, Compared], Iterable[bytes]]]] = {
-    "comparison.json": (JSON, lambda _, outcome: [COMPARED.dump_json(outcome, indent=2)]),
+    "comparison.json": (JSON, lambda _, outcome: [COMPARED.adapter.dump_json(outcome, indent=2)]),
     "blind_spot_changes.csv": (
         CSV,
         lambda _, outcome: csv_chunks(SPOT_COLUMNS, map(vars, outcome.blind_spots)),

@@ -16,11 +16,10 @@ from backend.loop.finished import final_results
 from backend.loop.models import Comparison
 from discovery.errors import InputError
 
-_READ = "backend.loop.comparing.reading.read"
-READ_HERE = JobKind(_READ, "Reading the new version", Queue.COMMAND)
-READ_UPLOADS = JobKind(_READ, "Reading the new version", Queue.MODEL)
-CLASSIFY = JobKind("backend.loop.model_jobs.predict", "Running the new version", Queue.MODEL)
-JUDGE = JobKind("backend.loop.comparing.judging.judge", "Comparing the versions", Queue.MODEL)
+READ_HERE = JobKind("comparison.read", "Reading the new version", Queue.COMMAND)
+READ_UPLOADS = JobKind("comparison.read", "Reading the new version", Queue.MODEL)
+CLASSIFY = JobKind("comparison.predict", "Running the new version", Queue.MODEL)
+JUDGE = JobKind("comparison.judge", "Comparing the versions", Queue.MODEL)
 
 FIELDS = ("predictions", "model", "retrained_on")
 

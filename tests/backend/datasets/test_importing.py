@@ -133,7 +133,7 @@ def test_second_import_of_the_same_items_runs_no_model(reviews, monkeypatch):
 
 def test_embedding_job_delivered_again_gives_one_result(reviews):
     dataset = import_dataset("reviews", ImportFiles(reviews))
-    Job.objects.filter(handler=preparing.EMBED.handler).update(state=Job.State.WAITING)
+    Job.objects.filter(kind=preparing.EMBED.name).update(state=Job.State.WAITING)
     wait_for([dataset.topic])
     assert Computed.objects.count() == 3
     assert Dataset.objects.get().embeddings == dataset.embeddings

@@ -2,13 +2,15 @@
 
 from django.contrib.auth.models import Group
 
+from backend.jobs.handlers import HANDLERS
 from backend.jobs.models import Queue
 from backend.jobs.queueing import JobKind
 from discovery.errors import InputError
 
-RECORD = JobKind(f"{__name__}.record", "Recording", Queue.MODEL)
-REFUSE = JobKind(f"{__name__}.refuse", "Refusing")
-CRASH = JobKind(f"{__name__}.crash", "Crashing")
+RECORD = JobKind("test.record", "Recording", Queue.MODEL)
+REFUSE = JobKind("test.refuse", "Refusing")
+CRASH = JobKind("test.crash", "Crashing")
+HANDLERS.update({f"test.{name}": f"{__name__}.{name}" for name in ("record", "refuse", "crash")})
 
 
 def record(claim, *, name):

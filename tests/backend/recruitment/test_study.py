@@ -76,7 +76,7 @@ def test_a_whole_study_from_draft_to_bonus(proxy, prolific, dataset, sample):
     pages.publish()
     poll(campaign, prolific)
     assert [remote["status"] for remote in remotes] == ["ACTIVE", "UNPUBLISHED", "UNPUBLISHED"]
-    assert Job.objects.filter(handler=syncing.SYNC.handler, state=Job.State.WAITING).exists()
+    assert Job.objects.filter(kind=syncing.SYNC.name, state=Job.State.WAITING).exists()
 
     oracle, url = remotes[0]["id"], remotes[0]["external_study_url"]
     quitter = prolific.accept(oracle, "quitter")

@@ -1,0 +1,26 @@
+"""Every kind of job by its stored name, with the function that runs it.
+
+A waiting job keeps its name and its arguments across an upgrade, so changing either takes a
+migration. The functions may move freely. They are named by path so that a process that only
+queues a job never imports it, and are called as `handler(claim, **arguments)`.
+"""
+
+HANDLERS = {
+    "dataset.read": "backend.datasets.importing.reading.read",
+    "dataset.embed": "backend.datasets.model_jobs.embed",
+    "dataset.predict": "backend.datasets.model_jobs.predict",
+    "dataset.assemble": "backend.datasets.importing.preparing.assemble",
+    "campaign.prepare": "backend.campaigns.preparing.prepare",
+    "campaign.advance": "backend.campaigns.advancing.advance",
+    "campaign.second-opinion": "backend.campaigns.find.model_jobs.consult",
+    "campaign.choose-representatives": "backend.campaigns.explain.choosing.choose",
+    "campaign.detect-objects": "backend.campaigns.explain.model_jobs.survey",
+    "campaign.graphs-and-heat-maps": "backend.campaigns.explain.model_jobs.depict",
+    "campaign.test-causes": "backend.campaigns.explain.model_jobs.measure",
+    "campaign.summarise": "backend.campaigns.summarising.summarise",
+    "comparison.read": "backend.loop.comparing.reading.read",
+    "comparison.predict": "backend.loop.model_jobs.predict",
+    "comparison.judge": "backend.loop.comparing.judging.judge",
+    "screening.score": "backend.loop.scoring.score",
+    "study.sync": "backend.recruitment.syncing.poll",
+}
