@@ -1,7 +1,7 @@
 """Writes and reads a backup: a ZIP of a manifest, every table, and every stored file."""
 
+import re
 import shutil
-import tempfile
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -29,6 +29,8 @@ from discovery.errors import InputError
 
 FORMAT = 1
 MANIFEST, TABLES, FILES = "manifest.json", "tables/", "files/"
+DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SuspiciousOperation)
+_OURS = re.compile(r"v\d+/")
 
 
 class Manifest(BaseModel):
@@ -37,17 +39,18 @@ class Manifest(BaseModel):
     secret_key: str
 
 
-def back_up(path: Path) -> None:
+def back_up(file: IO[bytes]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        _write(archive)
+
+
+def is_backup(file: IO[bytes]) -> bool:
     try:
-        # Readable by its owner alone, and given its name only once it is whole.
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder) / "backup"
-            draft.touch(mode=0o600)
-            with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                _write(archive)
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error}.") from error
+        with zipfile.ZipFile(file) as archive:
+            Manifest.model_validate_json(archive.read(MANIFEST))
+    except DAMAGE:
+        return False
+    return True
 
 
 def restore(path: Path) -> None:
@@ -57,7 +60,7 @@ def restore(path: Path) -> None:
             _read(archive, Manifest.model_validate_json(archive.read(MANIFEST)))
     except OSError as error:
         raise InputError(f"Cannot restore {path}: {error.strerror or error}.") from error
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, SuspiciousOperation) as error:
+    except DAMAGE as error:
         raise InputError(f"{path} is damaged, or is not a Blindspotter backup.") from error
 
 
@@ -92,14 +95,20 @@ def _read(archive: zipfile.ZipFile, manifest: Manifest) -> None:
     if manifest.format > FORMAT:
         raise InputError("The backup was written by a newer Blindspotter. Upgrade this one.")
     refuse_newer(executor, manifest.migrations, "The backup")
+    names = [entry.removeprefix(FILES) for entry in archive.namelist() if entry.startswith(FILES)]
+    for name in names:
+        # A file under a stored format's folder can only be left from a restore that was cut short.
+        if not _OURS.match(name) and default_storage.exists(name):
+            raise InputError(
+                f"Restoring would overwrite {FILES}{name}. Restore into an empty home."
+            )
     stored = []
     try:
-        for entry in archive.namelist():
-            if entry.startswith(FILES):
-                default_storage.delete(name := entry.removeprefix(FILES))
-                stored.append(name)
-                with archive.open(entry) as file:
-                    default_storage.save(name, File(file))
+        for name in names:
+            default_storage.delete(name)
+            stored.append(name)
+            with archive.open(FILES + name) as file:
+                default_storage.save(name, File(file))
         # The rows go into the tables that they came from, and are migrated from there.
         executor.migrate([(app, None) for app in executor.loader.migrated_apps])
         executor = MigrationExecutor(connection)

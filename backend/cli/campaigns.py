@@ -11,19 +11,32 @@ from backend.campaigns import control, jobs, launching
 from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan
 from backend.campaigns.results import Results, results_of
+from backend.cli import recognising
+from backend.cli.outputs import Inputs, Output
 from backend.cli.waiting import showing_progress
 from backend.datasets.models import Dataset
 from backend.jobs.progress import wait_for
 from backend.loop.comparing import follow_up
 from backend.loop.finished import final_results
 from backend.loop.models import Comparison
-from backend.reports.files import write_files
+from backend.reports.files import FILES
 from backend.simulation import rehearsal
 from backend.simulation.people import CrowdSettings
 from backend.simulation.truth import read_truth
 from discovery.errors import InputError
 
 BLIND_SPOTS_SHOWN = 5
+
+
+class ResultFolder:
+    """Where a campaign's result files will go. Make it before the slow work: it may refuse."""
+
+    def __init__(self, path: Path, inputs: Inputs = ()) -> None:
+        self.path = path
+        self._output = Output(recognising.in_folder(path, FILES), inputs)
+
+    def write(self, results: Results) -> None:
+        self._output.write({self.path / name: file.chunks(results) for name, file in FILES.items()})
 
 
 def add_campaign_argument(parser: ArgumentParser) -> None:
@@ -87,14 +100,14 @@ def simulate(
     return campaign
 
 
-def report(campaign: Campaign, out: Path | None) -> None:
+def report(campaign: Campaign, out: ResultFolder | None) -> None:
     """Print the main results, and write the files if there is a folder for them."""
     results = ready_results(campaign)
     if out:
-        write_files(results, out)
+        out.write(results)
     print(*_headlines(results), sep="\n")
     if out:
-        print(f"The result files are in {out}.")
+        print(f"The result files are in {out.path}.")
 
 
 def _headlines(results: Results) -> list[str]:

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -14,7 +13,6 @@ from backend.reports.coco import coco_of
 from backend.reports.spreadsheet import csv_chunks
 from backend.reports.summary import SUMMARY, summary_of
 from discovery.characterize.results import BLIND_SPOT_COLUMNS, TRIPLE_COLUMNS
-from discovery.errors import InputError
 
 CSV, HTML, JSON = "text/csv; charset=utf-8", "text/html; charset=utf-8", "application/json"
 
@@ -55,24 +53,3 @@ def download(results: Results, name: str) -> StreamingHttpResponse:
 def attachment(name: str, content_type: str, chunks: Iterable[bytes]) -> StreamingHttpResponse:
     headers = {"Content-Disposition": str(content_disposition_header(True, name))}
     return StreamingHttpResponse(chunks, content_type, headers=headers)
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
-
-
-def write_files(results: Results, folder: Path) -> None:
-    make_folder(folder)
-    for name, file in FILES.items():
-        write_file(folder / name, file.chunks(results))
-
-
-def write_file(path: Path, chunks: Iterable[bytes]) -> None:
-    try:
-        with path.open("wb") as written:
-            written.writelines(chunks)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

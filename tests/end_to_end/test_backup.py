@@ -52,6 +52,16 @@ def test_backup_moves_a_study_from_sqlite_and_disk_to_postgresql_and_s3(
     assert small.rows(times) == program.rows(times)
 
 
+def test_restore_keeps_a_users_file_that_lies_in_the_home(program):
+    notes = program.home / "files" / "notes.txt"
+    notes.parent.mkdir(parents=True)
+    notes.write_text("old")
+    program.run("backup", "all.zip")
+    notes.write_text("new")
+    assert "would overwrite files/notes.txt" in program.attempt("restore", "all.zip").stderr
+    assert notes.read_text() == "new"
+
+
 @pytest.mark.parametrize(
     ("entries", "message"),
     [

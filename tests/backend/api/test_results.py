@@ -7,7 +7,8 @@ from django.test.utils import CaptureQueriesContext
 
 from backend.campaigns import launching
 from backend.campaigns.results import results_of
-from backend.reports.files import FILES, write_files
+from backend.cli.campaigns import ResultFolder
+from backend.reports.files import FILES
 from tests.backend.helpers import fresh_results, launched, small_plan
 from tests.backend.reports.bulk import add_answers, imported_texts
 
@@ -19,7 +20,7 @@ def cell(value):
 
 
 def test_pages_and_downloads_hold_what_export_writes(api, finished, tmp_path):
-    write_files(results_of(finished), tmp_path)
+    ResultFolder(tmp_path).write(results_of(finished))
     base = f"campaigns/{finished.pk}"
 
     for name in FILES:

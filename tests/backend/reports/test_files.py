@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from backend.campaigns.results import results_of
-from backend.reports.files import FILES, write_files
+from backend.cli.campaigns import ResultFolder
+from backend.reports.files import FILES
 from backend.reports.spreadsheet import csv_chunks
 from tests.backend.helpers import (
     answer_oracle,
@@ -43,7 +44,7 @@ def test_ids_and_classes_that_look_like_formulas_are_defused_in_every_table(db, 
     dataset, truth = imported_texts(tmp_path, 12, ids=ids, classes=("@risk", "+safe"))
     campaign = launched(dataset, small_plan(4, oracle_answers=1))
     answer_oracle(campaign, truth)
-    write_files(fresh_results(campaign), tmp_path / "out")
+    ResultFolder(tmp_path / "out").write(fresh_results(campaign))
 
     for name in ("queries.csv", "items.csv", "answers.csv"):
         rows = table(tmp_path / "out" / name)

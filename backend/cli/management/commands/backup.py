@@ -2,8 +2,9 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from backend.backups.archive import back_up
+from backend.backups.archive import back_up, is_backup
 from backend.cli.base import ProductCommand
+from backend.cli.outputs import Output
 
 
 class Command(ProductCommand):
@@ -11,5 +12,6 @@ class Command(ProductCommand):
         parser.add_argument("file", metavar="FILE", type=Path, help="the ZIP file to write")
 
     def handle(self, *, file: Path, **_: Any) -> None:
-        back_up(file)
+        with Output({file: is_backup}, private=True).opened(file) as draft:
+            back_up(draft)
         self.stdout.write(f"Wrote {file}. It holds the secret key and participants' data.")

@@ -3,14 +3,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from backend.cli import campaigns, importing
+from backend.cli import campaigns, importing, recognising
 from backend.cli.base import ProductCommand
+from backend.cli.outputs import Output
 from backend.cli.waiting import showing_progress
 from backend.jobs.progress import wait_for
 from backend.loop.comparing import follow_up, request
 from backend.loop.comparing.outcome import FILES, Compared, outcome_of
 from backend.loop.models import Comparison
-from backend.reports.files import make_folder, write_file
 from backend.reports.wording import counted
 from backend.simulation.people import CrowdSettings
 from discovery.errors import InputError
@@ -49,7 +49,8 @@ class Command(ProductCommand):
             model=importing.model_reference(options["model"] or ""),
             uploaded=False,
         )
-        make_folder(out)
+        inputs = [files.predictions, files.retrained_on, truth, options["truth_boxes"]]
+        output = Output(recognising.in_folder(out, FILES), inputs)
         comparison = request.start(found, files)
         try:
             with showing_progress([comparison.topic]):
@@ -60,8 +61,7 @@ class Command(ProductCommand):
         comparison = Comparison.objects.get(pk=comparison.pk)
         outcome = outcome_of(comparison)
         assert outcome
-        for name, (_, chunks) in FILES.items():
-            write_file(out / name, chunks(comparison, outcome))
+        output.write({out / name: file(comparison, outcome) for name, (_, file) in FILES.items()})
         _report(outcome, out)
 
         if options["follow_up"]:

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from backend.cli import recognising
 from backend.cli.base import ProductCommand
+from backend.cli.outputs import Output
 from backend.datasets.readers.labels import read_answers
 from backend.reports.spreadsheet import csv_chunks
 from discovery.consensus.agreement import nominal_alpha
 from discovery.consensus.dawid_skene import dawid_skene
-from discovery.errors import InputError
 
 COLUMNS = ("task", "label", "confidence")
 
@@ -21,9 +22,8 @@ class Command(ProductCommand):
         parser.add_argument("--out", type=Path, required=True, metavar="FILE")
 
     def handle(self, *, answers: Path, out: Path, **_: Any) -> None:
+        output = Output({out: recognising.table(COLUMNS, *COLUMNS)}, [answers])
         read = read_answers(answers)
-        if out.exists() and out.samefile(answers):
-            raise InputError(f"--out would overwrite the answers in {answers}.")
         notices = list(read.notices)
         # Each person's last answer to each task, in order of task.
         pairs = read.task * len(read.workers) + read.worker
@@ -40,12 +40,7 @@ class Command(ProductCommand):
             {"task": task, "label": read.labels[label], "confidence": confidence}
             for task, label, confidence in settled
         )
-        try:
-            out.parent.mkdir(parents=True, exist_ok=True)
-            with out.open("wb") as file:
-                file.writelines(csv_chunks(COLUMNS, rows))
-        except OSError as error:
-            raise InputError(f"Cannot write {out}: {error.strerror}.") from error
+        output.write({out: csv_chunks(COLUMNS, rows)})
 
         for notice in notices:
             print(notice, file=sys.stderr)

@@ -14,7 +14,6 @@ from backend.cli import campaigns, importing, serving
 from backend.cli.base import ProductCommand
 from backend.datasets.importing.request import ImportFiles, free_name
 from backend.jobs.supervisor import reserved
-from backend.reports.files import make_folder
 from backend.simulation.demo.material import write_demo
 from backend.simulation.people import CrowdSettings
 from discovery.search.settings import SearchSettings
@@ -35,15 +34,14 @@ class Command(ProductCommand):
         serving.add_address_options(parser)
 
     def handle(self, *, no_serve: bool, out: Path | None, host: str, port: int, **_: Any) -> None:
-        if out:
-            make_folder(out)
+        folder = campaigns.ResultFolder(out) if out else None
         with nullcontext() if no_serve else reserved(host, port):
             simulated = _latest(SIMULATED, stage=Campaign.Stage.FINISHED) or _build()
             visitors = _latest(OPEN, explain_ended=False, crowd__state="open") or launching.launch(
                 simulated.classifier, VISITORS_PLAN, owner=researcher(), name=OPEN
             )
             print("The demo's pictures are drawn, and its crowd is simulated.")
-            campaigns.report(simulated, out)
+            campaigns.report(simulated, folder)
             if not no_serve:
                 links = [
                     (

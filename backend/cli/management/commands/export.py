@@ -15,8 +15,9 @@ class Command(ProductCommand):
 
     def handle(self, *, campaign: str, out: Path, **_: Any) -> None:
         found = campaigns.named_campaign(campaign)
+        folder = campaigns.ResultFolder(out)
         # The latest answers, without waiting for models that may run for an hour.
         wait_for([found.topic], only=jobs.PREPARE)
         jobs.soon(jobs.SUMMARISE, found.pk)
         wait_for([found.topic], only=jobs.SUMMARISE)
-        campaigns.report(found, out)
+        campaigns.report(found, folder)

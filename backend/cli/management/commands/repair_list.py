@@ -2,10 +2,10 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from backend.cli import campaigns
+from backend.cli import campaigns, recognising
 from backend.cli.base import ProductCommand
+from backend.cli.outputs import Output
 from backend.loop import repairs
-from backend.reports.files import make_folder, write_file
 from backend.reports.wording import counted
 
 
@@ -24,9 +24,9 @@ class Command(ProductCommand):
     def handle(self, *, campaign: str, out: Path, to_label: int, **_: Any) -> None:
         found = campaigns.named_campaign(campaign)
         results = campaigns.ready_results(found)
+        output = Output({out: recognising.repair_list})
         listed = repairs.repair_list(results, to_label)
-        make_folder(out.parent)
-        write_file(out, repairs.repairs_file(results, listed))
+        output.write({out: repairs.repairs_file(results, listed)})
         confirmed = int(results.known[listed].sum())
         print(
             f"Campaign {found.pk}{', simulated' * found.crowd.simulated}: "

@@ -8,8 +8,9 @@ from typing import Any
 from django.conf import settings
 
 from backend.campaigns.models import Campaign
-from backend.cli import campaigns, importing
+from backend.cli import campaigns, importing, recognising
 from backend.cli.base import ProductCommand
+from backend.cli.outputs import Output
 from backend.cli.waiting import showing_progress
 from backend.datasets.importing.request import ImportFiles
 from backend.datasets.models import Dataset
@@ -17,8 +18,6 @@ from backend.datasets.readers.sources import ItemTable, open_source
 from backend.datasets.removal import discard
 from backend.jobs.progress import wait_for
 from backend.loop import screening
-from backend.reports.files import make_folder, write_file
-from discovery.errors import InputError
 
 
 class Command(ProductCommand):
@@ -35,9 +34,8 @@ class Command(ProductCommand):
             texts = found.dataset.kind == Dataset.Kind.TEXTS
             embedder = settings.TEXT_EMBEDDER if texts else settings.IMAGE_EMBEDDER
             screening.check_embedder(found, embedder)
-        if out.is_dir():
-            raise InputError(f"{out} is a folder. Give --out a file, such as {out / 'items.csv'}.")
-        make_folder(out.parent)
+        inputs = [options.get(each) for each in ("source", *importing.FILES)]
+        output = Output({out: recognising.items}, inputs)
 
         dataset = importing.import_dataset(name or f"screening-{uuid.uuid4().hex[:8]}", files)
         try:
@@ -45,7 +43,7 @@ class Command(ProductCommand):
             with showing_progress([started.topic]):
                 wait_for([started.topic])
             started.refresh_from_db()
-            write_file(out, screening.items_file(started))
+            output.write({out: screening.items_file(started)})
         except BaseException:
             name = None
             raise

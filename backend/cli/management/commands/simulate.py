@@ -6,7 +6,6 @@ from backend.cli import campaigns
 from backend.cli.base import ProductCommand
 from backend.cli.importing import named_dataset
 from backend.cli.plans import add_plan_options, plan_from
-from backend.reports.files import make_folder
 from backend.simulation.people import CrowdSettings
 
 
@@ -27,6 +26,6 @@ class Command(ProductCommand):
         settings = CrowdSettings(options["accuracy"], options["spam_share"], options["parallel"])
         dataset = named_dataset(name)
         plan = plan_from(options, dataset)
-        make_folder(out)
+        folder = campaigns.ResultFolder(out, [truth, options["truth_boxes"]])
         campaign = campaigns.simulate(dataset, plan, settings, truth, options["truth_boxes"])
-        campaigns.report(campaign, out)
+        campaigns.report(campaign, folder)

@@ -1,0 +1,79 @@
+"""Tells the files that Blindspotter wrote, in this version or an earlier one, from a user's own.
+
+It goes by content, since the earlier output may come from another home or another machine.
+"""
+
+import csv
+import json
+from collections.abc import Collection, Iterable
+from pathlib import Path
+from typing import IO
+
+from backend.cli.outputs import Recogniser
+from backend.loop import repairs
+from backend.loop.comparing import outcome
+from backend.reports import answers, tables
+from discovery.characterize.results import BLIND_SPOT_COLUMNS, TRIPLE_COLUMNS
+
+# What marks a file as ours lies well within this many bytes of its start.
+HEAD = 16_384
+
+
+def table(columns: Collection[str], *telling: str) -> Recogniser:
+    """Recognises a header that has the `telling` columns, and none that a user has added."""
+
+    def recognise(file: IO[bytes]) -> bool:
+        # Most programs that save a table again change its line ends, or add a byte order mark.
+        header = file.readline(HEAD).decode(errors="replace").removesuffix("\r\n").split(",")
+        return set(telling) <= set(header) <= set(columns)
+
+    return recognise
+
+
+def _starts_with(start: bytes) -> Recogniser:
+    return lambda file: file.read(len(start)) == start
+
+
+def _json_with(*keys: str) -> Recogniser:
+    def recognise(file: IO[bytes]) -> bool:
+        try:
+            found = json.load(file)
+        except ValueError:
+            return False
+        return isinstance(found, dict) and set(keys) <= found.keys()
+
+    return recognise
+
+
+def repair_list(file: IO[bytes]) -> bool:
+    """The list is there to be filled in, and a label that someone has added makes it theirs."""
+    if not table(repairs.COLUMNS, "rank", "status", "label", "simulated")(file):
+        return False
+    file.seek(0)
+    try:
+        rows = csv.DictReader(line.decode() for line in file)
+        return not any(row["status"] == "unlabelled" and row["label"] for row in rows)
+    except (csv.Error, ValueError):
+        return False
+
+
+items = table(tables.ITEM_COLUMNS, "error_probability", "flagged", "blind_spot")
+
+_BY_NAME: dict[str, Recogniser] = {
+    "report.html": _starts_with(b'<!doctype html>\n<html lang="en" class="report-page">'),
+    "summary.json": _json_with("campaign", "pool_size", "errors_found", "versions"),
+    "queries.csv": table(tables.QUERY_COLUMNS, "rank", "is_error", "drawn_by"),
+    "items.csv": items,
+    "blind_spots.csv": table(BLIND_SPOT_COLUMNS, "estimated_size", "undone_by_masking"),
+    "triples.csv": table(TRIPLE_COLUMNS, "true_class", "undone_by_masking"),
+    "answers.csv": table(answers.COLUMNS, "purpose", "participant", "given_at", "excluded"),
+    "concepts.coco.json": _starts_with(b'{"info": {"description": "Concepts marked by '),
+    "comparison.json": _json_with("campaign", "old_version", "new_version", "regression"),
+    "blind_spot_changes.csv": table(outcome.SPOT_COLUMNS, "blind_spot", "title", "verdict"),
+    "item_changes.csv": table(outcome.ITEM_COLUMNS, "old_prediction", "new_prediction", "change"),
+}
+
+
+def in_folder(folder: Path, names: Iterable[str]) -> dict[Path, Recogniser]:
+    """The result files of those names, each with its recogniser."""
+    return {folder / name: _BY_NAME[name] for name in names}
