@@ -16,6 +16,7 @@ from discovery.characterize.names import Vocabulary
 
 PLAN = TypeAdapter(Plan)
 VOCABULARY = TypeAdapter(Vocabulary)
+DELETION, SUPPLIED = "deletion", "supplied"
 
 
 def topic_of(campaign_id: int) -> str:
@@ -138,6 +139,8 @@ class Representative(models.Model):
     # Null until the models have looked at the item, which they do only for an error.
     graph = models.JSONField(null=True)
     heat_map = models.CharField(max_length=200, blank=True)
+    # What made the heat map: a saliency method, DELETION or SUPPLIED. Empty where it is not known.
+    saliency = models.CharField(max_length=20, blank=True)
     # The class for which its concept questions were posed.
     shown_class = models.TextField(blank=True)
 

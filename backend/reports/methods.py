@@ -5,21 +5,19 @@ from collections.abc import Iterator
 
 from django.db.models import Count
 
-from annotation.models import Task
-from backend.campaigns import alone, programs
+from backend.campaigns import alone, artefacts, programs
 from backend.campaigns.results import Results
+from backend.reports.explain_methods import explain_sentences
 from backend.reports.summary import Summary
-from backend.reports.wording import counted, percent
-from discovery import partition
-from discovery.characterize.evidence import FALSE_DISCOVERY_RATE
+from backend.reports.wording import counted
+from discovery.search.evidence import UNASKED
 
 MOST_CLASSES_NAMED = 10
 _ORIGINS = {alone.SOURCE: "the researchers", programs.SOURCE: "oracles over the API"}
-_SALIENCY = {"smoothgrad": "SmoothGrad", "grad-cam": "Grad-CAM"}
 
 
 def methods_of(results: Results, summary: Summary) -> str:
-    parts = (_pool, _find, _rate, _explain, _flagging, _answers)
+    parts = (_pool, _find, _rate, explain_sentences, _flagging, _answers)
     return " ".join(sentence for part in parts for sentence in part(results, summary))
 
 
@@ -39,6 +37,15 @@ def _pool(results: Results, summary: Summary) -> Iterator[str]:
     )
     if summary.models.embedder:
         yield f"Items were embedded with {summary.models.embedder}."
+    else:
+        yield "The items’ embeddings were supplied with the data."
+    pool = artefacts.read(results.campaign, artefacts.POOL)
+    if pool and (given := int((pool.arrays["known"] != UNASKED).sum())):
+        yield f"The class of {counted(given, 'pool item')} was known beforehand."
+    if opinions := artefacts.read(results.campaign, artefacts.OPINIONS):
+        scored = len(opinions.arrays["opinions"])
+        part = f" on {counted(scored, 'pool item')}" if scored < summary.pool_size else ""
+        yield f"A zero-shot second opinion{part} came from {summary.models.second_opinion}."
 
 
 def _find(results: Results, summary: Summary) -> Iterator[str]:
@@ -56,8 +63,6 @@ def _find(results: Results, summary: Summary) -> Iterator[str]:
         f"We asked for the class of {counted(summary.asked, 'item')} (budget {search.budget:,}), "
         f"without showing the prediction: {' and '.join(filter(None, shares))}."
     )
-    if summary.models.second_opinion:
-        yield f"A zero-shot second opinion came from {summary.models.second_opinion}."
     width = "" if search.kernel == "local" else f" (σ = {search.sigma:g})"
     yield (
         "Coverage is the utility of Bansal & Weld (2018) as a share of the pool's total "
@@ -76,46 +81,6 @@ def _rate(results: Results, summary: Summary) -> Iterator[str]:
             "The error rate is a prediction-powered estimate (Angelopoulos et al., 2023) from "
             f"{counted(rate.sample_size, 'verdict')} on the random sample{overlap}, with a 95% "
             "Clopper–Pearson interval on the effective sample size."
-        )
-
-
-def _explain(results: Results, summary: Summary) -> Iterator[str]:
-    plan = summary.settings
-    if not results.examples:
-        return
-    among = "the confirmed errors" if plan.scope == "errors" else "the whole pool"
-    method = partition.METHODS[plan.partition].replace("the paper's", "a").lower()
-    vectors = "embeddings" if plan.representation == "embedding" else "scene graphs"
-    yield (
-        f"Following Scalpel-HS (Sharifi Noorian et al., 2022), up to "
-        f"{counted(plan.explain_budget, 'representative')} of {among} were chosen from their "
-        f"{vectors} ({method}{', within predicted classes' if plan.within_classes else ''})."
-    )
-    texts = results.campaign.crowd.shows_texts
-    asked = f"the {'words' if texts else 'concepts'} that show the true class were marked and rated"
-    if Task.REALLY_KNOWS in results.campaign.crowd.tasks:
-        imported = results.campaign.classifier.has_heat_maps
-        maps = "supplied" if imported else _SALIENCY.get(plan.saliency, plan.saliency)
-        maps = "word-deletion" if texts else maps
-        asked += f", as were those that the classifier’s {maps} heat map highlights"
-    yield (
-        f"On {counted(len(results.examples), 'error')} among them, {asked} "
-        f"(up to {counted(plan.concept_answers, 'answer')} a question)."
-    )
-    if texts:
-        yield (
-            "Up to three words a text were proposed, for being commoner in the known errors with "
-            "its prediction than in other items (Fisher’s exact test)."
-        )
-    if summary.models.detector:
-        yield f"Objects were proposed by {summary.models.detector}."
-    if any(spot.evidence.masking for spot in results.blind_spots):
-        test = "deleting its words" if texts else "masking its concept"
-        controls = "deleting other words" if texts else "two control masks"
-        yield (
-            f"A cause counts as confirmed if {test} in held-out flagged items changed "
-            f"the prediction more than {controls} did, at a false discovery rate of "
-            f"{percent(FALSE_DISCOVERY_RATE)} (Benjamini–Hochberg)."
         )
 
 

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from backend.campaigns import artefacts, jobs
 from backend.campaigns.explain import cases, testing, texts
 from backend.campaigns.explain.prior import prior_for
-from backend.campaigns.models import Campaign
+from backend.campaigns.models import DELETION, SUPPLIED, Campaign
 from backend.campaigns.state import State
 from backend.datasets import storage
 from backend.datasets.computed import Computation
@@ -59,11 +59,12 @@ def depict(claim: Claim, *, campaign: int, positions: list[int]) -> None:
     else:
         graphs = _graphs(found.dataset, items, computation, extract)
     maps = _heat_maps(state, items)
+    methods = [_maker_of(state, *each) for each in zip(items, maps, strict=True)]
     with claim.finishing():
-        for item, graph, heat_map in zip(items, graphs, maps, strict=True):
+        for item, graph, heat_map, method in zip(items, graphs, maps, methods, strict=True):
             shown = for_participant(with_relations(graph, prior)) if item.graph else graph
             found.representatives.filter(position=item.position).update(
-                graph=GRAPH.dump_python(shown, mode="json"), heat_map=heat_map
+                graph=GRAPH.dump_python(shown, mode="json"), heat_map=heat_map, saliency=method
             )
         jobs.soon(jobs.ADVANCE, campaign)
 
@@ -172,6 +173,16 @@ def _graphs(
 
     extracted = computation.values([item for item in items if item.boxes is None], compute)
     return [item.graph or GRAPH.validate_python(extracted[item.digest]) for item in items]
+
+
+def _maker_of(state: State, item: Item, heat_map: str) -> str:
+    """What made the item's heat map, which need not be the method that the plan asks for."""
+    classifier = state.campaign.classifier
+    if not heat_map:
+        return ""
+    if heat_map == classifier.heat_map_name(item.position):
+        return SUPPLIED
+    return DELETION if state.campaign.crowd.shows_texts else ""
 
 
 def _heat_maps(state: State, items: Sequence[Item]) -> list[str]:

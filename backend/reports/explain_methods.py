@@ -1,0 +1,97 @@
+"""The sentences of the methods paragraph that say what Explain did."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from backend.campaigns.models import DELETION, SUPPLIED
+from backend.campaigns.results import Results
+from backend.datasets.contents import items_at
+from backend.reports.summary import Summary
+from backend.reports.wording import counted, percent
+from discovery import partition
+from discovery.characterize.evidence import FALSE_DISCOVERY_RATE
+
+_HEAT_MAPS = {
+    "smoothgrad": "made by SmoothGrad",
+    "grad-cam": "made by Grad-CAM",
+    "occlusion": "made by occlusion",
+    DELETION: "made by deleting words",
+    SUPPLIED: "supplied with the data",
+    "": "computed from the model",
+}
+
+
+def explain_sentences(results: Results, summary: Summary) -> Iterator[str]:
+    if results.examples:
+        for part in (_representatives, _marking, _proposals, _masking):
+            yield from part(results, summary)
+
+
+def _representatives(results: Results, summary: Summary) -> Iterator[str]:
+    plan, count = summary.settings, results.campaign.representatives.count()
+    opening = "Following Scalpel-HS (Sharifi Noorian et al., 2022),"
+    if count < plan.explain_budget:
+        # Nothing was partitioned, since the budget had room for every candidate.
+        each = "confirmed error" if plan.scope == "errors" else "pool item"
+        yield f"{opening} we took every distinct {each} as a representative ({count:,} in all)."
+        return
+    among = "the confirmed errors" if plan.scope == "errors" else "the whole pool"
+    method = partition.METHODS[plan.partition].replace("the paper's", "a").lower()
+    vectors = "embeddings" if plan.representation == "embedding" else "scene graphs"
+    yield (
+        f"{opening} we chose {counted(count, 'representative')} of {among} from their "
+        f"{vectors} ({method}{', within predicted classes' if plan.within_classes else ''})."
+    )
+
+
+def _marking(results: Results, summary: Summary) -> Iterator[str]:
+    things = "words" if results.campaign.crowd.shows_texts else "concepts"
+    should = [each.should_know for each in results.examples if each.should_know]
+    really = {each.row: each.really_knows for each in results.examples if each.really_knows}
+    if should:
+        yield (
+            f"On {counted(len(should), 'error')} among them, the {things} that show the true class "
+            "were marked and rated."
+        )
+    if really:
+        methods = dict(results.campaign.representatives.values_list("position", "saliency"))
+        used = Counter(_HEAT_MAPS[methods[int(results.positions[row])]] for row in really)
+        how = ", ".join(f"{n:,} {each}" if len(used) > 1 else each for each, n in used.items())
+        yield (
+            f"On {counted(len(really), 'error')}, the {things} that the classifier’s heat map "
+            f"highlights were marked and rated (heat maps: {how})."
+        )
+    people = [marking.people for marking in (*should, *really.values())]
+    fewest = f"{min(people)} to " if min(people) < max(people) else ""
+    yield f"Each marking rests on {fewest}{counted(max(people), 'answer')}."
+
+
+def _proposals(results: Results, summary: Summary) -> Iterator[str]:
+    rows = [each.row for each in results.examples if each.should_know]
+    if not rows:
+        return
+    if results.campaign.crowd.shows_texts:
+        yield (
+            "Up to three words a text were proposed, for being commoner in the known errors with "
+            "its prediction than in other items (Fisher’s exact test)."
+        )
+        return
+    items = items_at(results.campaign.dataset, results.positions[rows])
+    supplied = sum(item.boxes is not None for item in items)
+    if supplied == len(items):
+        yield "The objects proposed for marking were supplied with the data."
+    else:
+        but = f", except in {counted(supplied, 'picture')} with supplied boxes" if supplied else ""
+        yield f"Objects were proposed by {summary.models.detector}{but}."
+
+
+def _masking(results: Results, summary: Summary) -> Iterator[str]:
+    texts = results.campaign.crowd.shows_texts
+    if any(spot.evidence.masking for spot in results.blind_spots):
+        test = "deleting its words" if texts else "masking its concept"
+        controls = "deleting other words" if texts else "two control masks"
+        yield (
+            f"A cause counts as confirmed if {test} in held-out flagged items changed "
+            f"the prediction more than {controls} did, at a false discovery rate of "
+            f"{percent(FALSE_DISCOVERY_RATE)} (Benjamini–Hochberg)."
+        )
