@@ -1,19 +1,22 @@
-"""Turns an image file into the one upright RGB picture that pages, models and exports all use."""
+"""Turns an image file into an upright RGB picture: as people see it, or as a classifier gets it."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
+from discovery.arrays import Floats
 from discovery.errors import InputError
 
 MAX_PIXELS = 120_000_000
 # Pillow's own guard also covers the tiles and frames inside a file.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+# How far a picture of floats may stray beyond 0 and 1.
+OVERSHOOT = 0.25
 
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".apng", ".webp", ".tif", ".tiff", ".avif"}
@@ -35,6 +38,14 @@ _TURNS = {
 }
 
 
+class OffScaleError(InputError):
+    """`data` is the picture's file, by which a caller can tell which item it is."""
+
+    def __init__(self, message: str, data: bytes) -> None:
+        super().__init__(message)
+        self.data = data
+
+
 class Shape(NamedTuple):
     """A picture's upright size, and the EXIF orientation of its stored pixels."""
 
@@ -48,12 +59,32 @@ def decode(data: bytes, at_least: int | None = None) -> Image.Image:
 
     Transparency is laid over white, and an animation gives its first frame.
     """
+    return _upright(data, _in_srgb, at_least)
+
+
+def decode_for_classifier(data: bytes) -> Image.Image:
+    """The picture, upright, as Pillow's `convert("RGB")` gives it, which models' libraries use.
+
+    Deep grey, which that would clip to white, is put on one scale whatever the picture holds.
+    """
+    return _upright(data, partial(_in_plain_rgb, data))
+
+
+def is_stretched(data: bytes) -> bool:
+    """Whether people see the picture with more contrast than the classifier gets."""
+    with _opened(data) as picture:
+        return _is_deep(picture) and _visible_range(picture) != (0, _white(picture))
+
+
+def _upright(
+    data: bytes, in_rgb: Callable[[Image.Image], Image.Image], at_least: int | None = None
+) -> Image.Image:
     with _opened(data) as picture:
         if at_least:
             picture.draft("RGB", (at_least, at_least))
         picture.load()
         turn = _TURNS.get(_orientation(picture))
-        upright = _in_srgb(picture)
+        upright = in_rgb(picture)
     if turn is not None:
         upright = upright.transpose(turn)
     # Saving the picture must not write back an orientation or a profile that is already applied.
@@ -117,10 +148,29 @@ def _orientation(picture: Image.Image) -> int:
     return int(orientation) if orientation in _TURNS else 1
 
 
+def _in_plain_rgb(data: bytes, picture: Image.Image) -> Image.Image:
+    if _is_deep(picture):
+        values, white = _deep_values(picture), _white(picture)
+        low, high = float(values.min()), float(values.max())
+        # Resampling overshoots a little, and leaves that in a picture of floats.
+        slack = OVERSHOOT if picture.mode == "F" else 0
+        if low < -slack or high > white + slack:
+            raise OffScaleError(
+                f"The picture has grey values from {low:g} to {high:g}, beyond the scale from 0 to "
+                f"{white:g}, so what the model should get is unknown. Convert such pictures to 8 "
+                "bits as you did in training, or give predictions in place of the model.",
+                data,
+            )
+        picture = _in_eight_bits(picture, 0, white)
+    # The transparency is dropped either way, but Pillow warns unless it is told so.
+    picture.info.pop("transparency", None)
+    return picture.convert("RGB")
+
+
 def _in_srgb(picture: Image.Image) -> Image.Image:
     profile = picture.info.get("icc_profile")
-    if picture.mode.startswith(("I", "F")):
-        picture = _in_eight_bits(picture)
+    if _is_deep(picture):
+        picture = _in_eight_bits(picture, *_visible_range(picture))
     alpha = None
     if picture.has_transparency_data:
         picture = picture.convert("RGBA")
@@ -135,14 +185,28 @@ def _in_srgb(picture: Image.Image) -> Image.Image:
     return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)
 
 
-def _in_eight_bits(picture: Image.Image) -> Image.Image:
-    """Scales deep grey, which Pillow would clip to white."""
-    values = np.nan_to_num(np.array(picture, dtype=np.float32), copy=False, posinf=0, neginf=0)
+def _is_deep(picture: Image.Image) -> bool:
+    return picture.mode.startswith(("I", "F"))
+
+
+def _white(picture: Image.Image) -> float:
+    return 1.0 if picture.mode == "F" else 65535.0
+
+
+def _deep_values(picture: Image.Image) -> Floats:
+    return np.nan_to_num(np.array(picture, dtype=np.float32), copy=False, posinf=0, neginf=0)
+
+
+def _visible_range(picture: Image.Image) -> tuple[float, float]:
+    """The values of deep grey to show to people as black and as white."""
+    values, white = _deep_values(picture), _white(picture)
     low, high = float(values.min()), float(values.max())
-    white = 1.0 if picture.mode == "F" else 65535.0
     # Instruments put 10 to 14 bits in a 16-bit file, which at full scale would look black.
-    if low == high or (low >= 0 and white / 4 <= high <= white):
-        low, high = 0.0, white
+    return (0, white) if low == high or (low >= 0 and white / 4 <= high <= white) else (low, high)
+
+
+def _in_eight_bits(picture: Image.Image, low: float, high: float) -> Image.Image:
+    values = _deep_values(picture)
     values -= low
     values *= 255 / (high - low)
     return Image.fromarray(values.round().clip(0, 255).astype(np.uint8))

@@ -8,16 +8,25 @@ from backend.datasets.importing import preparing
 from backend.datasets.models import Classifier, Dataset, Item
 from backend.jobs.running import Claim
 from discovery.arrays import Floats
+from discovery.errors import InputError
 from discovery.perception.classifiers import Scores, classify
 from discovery.perception.embeddings import embed_images, embed_texts
+from discovery.pictures import OffScaleError
 
 
 def model_of(classifier: Classifier) -> str:
     return classifier.reference or str(storage.local_folder(classifier.stored_folder))
 
 
-def classify_contents(classifier: Classifier, contents: list[str] | list[bytes]) -> Scores:
-    return classify(contents, model_of(classifier), classifier.outputs)
+def classify_contents(
+    classifier: Classifier, contents: list[str] | list[bytes], keys: Sequence[str] = ()
+) -> Scores:
+    """`keys` are the items' ids, with which to name a picture that is refused."""
+    try:
+        return classify(contents, model_of(classifier))
+    except OffScaleError as error:
+        named = (key for key, it in zip(keys, contents, strict=False) if it == error.data)
+        raise InputError(f"{next(named, classifier.dataset.name)}: {error}") from error
 
 
 def embed(claim: Claim, *, dataset: int, first: int, count: int) -> None:
@@ -25,8 +34,8 @@ def embed(claim: Claim, *, dataset: int, first: int, count: int) -> None:
 
     def vectors(items: Sequence[Item]) -> Floats:
         if found.kind == Dataset.Kind.TEXTS:
-            return embed_texts([item.text for item in items], found.embedder)
-        return embed_images(images_of(found, items), found.embedder)
+            return embed_texts([item.text for item in items], found.pinned_embedder)
+        return embed_images(images_of(found, items), found.pinned_embedder)
 
     preparing.embedding_of(found).fill(list(found.span(first, count)), vectors)
     with claim.finishing():
@@ -44,6 +53,7 @@ def classify_span(classifier: Classifier, first: int, count: int) -> None:
     dataset = classifier.dataset
 
     def probabilities(items: Sequence[Item]) -> Floats:
-        return classify_contents(classifier, texts_or_images(dataset, items)).probabilities
+        contents, keys = texts_or_images(dataset, items), [item.key for item in items]
+        return classify_contents(classifier, contents, keys).probabilities
 
     preparing.classification_by(classifier).fill(list(dataset.span(first, count)), probabilities)

@@ -10,7 +10,9 @@ from django.core.files.storage import default_storage
 from django.db import models
 from pydantic import TypeAdapter
 
+from discovery import hub
 from discovery.arrays import Floats
+from discovery.errors import InputError
 from discovery.scenes import SceneGraph
 
 NAME_LENGTH = 100
@@ -52,6 +54,8 @@ class Dataset(models.Model):
     numbered_classes = models.JSONField(default=dict)
     # The model that embeds the items; empty when embeddings were supplied.
     embedder = models.CharField(max_length=500, blank=True)
+    # Its commit on the hub; empty for a folder, and for a dataset from before they were recorded.
+    embedder_revision = models.CharField(max_length=64, blank=True)
     # Names in storage. `groups` gives each item the position of its first byte-identical twin.
     embeddings = models.CharField(max_length=200, blank=True)
     groups = models.CharField(max_length=200, blank=True)
@@ -78,6 +82,10 @@ class Dataset(models.Model):
     def folder(self) -> str:
         """Everything stored for the dataset and its campaigns lies below this."""
         return f"{STORED_FORMAT}/datasets/{self.token.hex}"
+
+    @property
+    def pinned_embedder(self) -> str:
+        return hub.at_revision(self.embedder, self.embedder_revision)
 
     def span(self, first: int, count: int) -> "models.QuerySet[Item]":
         return self.items.filter(position__range=(first, first + count - 1)).order_by("position")
@@ -122,7 +130,7 @@ class Classifier(models.Model):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="classifiers")
     name = models.CharField(max_length=500)
-    # How to run it: a hub name or `file.py:function`, or else a copy of its folder in storage.
+    # How to run it: `owner/model@commit` or `file.py:function`, or else its folder in storage.
     reference = models.CharField(max_length=1000, blank=True)
     stored_folder = models.CharField(max_length=200, blank=True)
     # Tells this very model from any other, in the keys of computed results.
@@ -142,8 +150,27 @@ class Classifier(models.Model):
     def runnable(self) -> bool:
         return bool(self.reference or self.stored_folder)
 
+    @property
+    def revision(self) -> str:
+        """Its commit on the hub; empty if it is not from there, or none was recorded."""
+        return hub.revision_in(self.reference)
+
+    def output_for(self, name: str) -> int:
+        """Which of the model's outputs is that class of the dataset."""
+        if name not in self.outputs:
+            raise InputError(
+                f"The predictions have the class {name!r}, which the model {self.name} has no "
+                "output for. Import the model that made them, or the predictions alone."
+            )
+        return int(self.outputs.index(name))
+
     def in_class_order(self, outputs: Floats) -> Floats:
         """The model's probabilities, with a column for each of the dataset's classes."""
+        if outputs.shape[1] != len(self.outputs):
+            raise InputError(
+                f"The model {self.name} now has {outputs.shape[1]} outputs, and had "
+                f"{len(self.outputs)} when it was imported. Put that version back, or import anew."
+            )
         classes = self.dataset.classes
         probabilities = np.zeros((len(outputs), len(classes)), dtype=np.float32)
         probabilities[:, [classes.index(name) for name in self.outputs]] = outputs
@@ -156,6 +183,13 @@ class Classifier(models.Model):
         """Its name in storage, or empty if the item came without one."""
         name = self.heat_map_name(position)
         return name if self.has_heat_maps and default_storage.exists(name) else ""
+
+
+class HubModel(models.Model):
+    """The commit that this home keeps to, of a model that embeds, detects or gives opinions."""
+
+    name = models.CharField(max_length=500, unique=True)
+    revision = models.CharField(max_length=64)
 
 
 class Shard(models.Model):

@@ -26,6 +26,7 @@ def second_opinions(
     """On new items. As in Find, a slow model takes the likeliest errors, and leaves NaN."""
     audited, model = campaign.dataset, str(campaign.plan.second_opinion)
     if model == audited.embedder:
+        model = audited.pinned_embedder
         return opinion_from_vectors(embeddings, audited.classes, model, audited.descriptions)
     opinions = np.full((len(positions), len(audited.classes)), np.nan, np.float32)
     likeliest = np.argsort(-chances, kind="stable")[:MOST_SCORED]

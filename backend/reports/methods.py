@@ -46,6 +46,9 @@ def _pool(results: Results, summary: Summary) -> Iterator[str]:
         scored = len(opinions.arrays["opinions"])
         part = f" on {counted(scored, 'pool item')}" if scored < summary.pool_size else ""
         yield f"A zero-shot second opinion{part} came from {summary.models.second_opinion}."
+    if summary.revisions:
+        commits = (f"{name} at {revision[:12]}" for name, revision in summary.revisions.items())
+        yield f"Hugging Face revisions: {'; '.join(commits)}."
 
 
 def _find(results: Results, summary: Summary) -> Iterator[str]:

@@ -37,6 +37,8 @@ class Summary(Figures):
     settings: Plan
     seed: int
     models: Models
+    # The commit of each model that came from the hub, by the model's name.
+    revisions: dict[str, str]
     versions: dict[str, str]
     updated_at: datetime
 
@@ -69,6 +71,7 @@ def summary_of(results: Results) -> Summary:
             detector=ran_with.detector if extracted else None,
             region_namer=ran_with.region_namer if extracted else None,
         ),
+        revisions=provenance.revisions(campaign, consulted=consulted, extracted=extracted),
         versions=ran_with.versions,
         updated_at=results.made_at,
     )

@@ -102,7 +102,7 @@ class Audit:
 
         def compute():
             model = planting.model_folder(self.name)
-            (heat,) = heat_maps(images([photo]), [CLASSES[self.predicted[row]]], model)
+            (heat,) = heat_maps(images([photo]), [int(self.predicted[row])], model)
             return {"heat": heat.astype(np.float16)}
 
         return cached(f"explain/heat/{self.name}/{photo}", compute)["heat"].astype(np.float32)

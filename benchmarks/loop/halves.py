@@ -103,6 +103,7 @@ def _store_embeddings():
     from backend.datasets.computed import digest_of
     from backend.datasets.importing.preparing import embedding_of
     from backend.datasets.models import Dataset, Item
+    from backend.datasets.revisions import revision_of
 
     def embed():
         from discovery.perception.embeddings import embed_images
@@ -113,6 +114,7 @@ def _store_embeddings():
     stored = cached("places-siglip", embed)
     vectors = dict(zip(stored["ids"], stored["vectors"], strict=True))
     items = [Item(key=name, digest=digest_of(data)) for name, data in files("photos.zip").items()]
-    embedding_of(Dataset(embedder=settings.IMAGE_EMBEDDER)).fill(
+    embedder = settings.IMAGE_EMBEDDER
+    embedding_of(Dataset(embedder=embedder, embedder_revision=revision_of(embedder))).fill(
         items, lambda missing: np.array([vectors[item.key] for item in missing])
     )

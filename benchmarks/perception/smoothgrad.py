@@ -59,11 +59,9 @@ def rank_correlation(maps, others) -> str:
 
 
 def compare(model, images):
-    scores = classify(images, model)
-    targets = scores.probabilities.argmax(1)
-    predictions = [scores.classes[at] for at in targets]
+    targets = classify(images, model).probabilities.argmax(1).tolist()
     captum = Captum(model)
-    batch_size = min(load_classifier(model).runner.batch_size, SmoothGrad.samples)
+    batch_size = min(load_classifier(model).gradient_network.batch_size, SmoothGrad.samples)
     torch.manual_seed(1)
 
     def with_captum(batch_size, count=None):
@@ -73,10 +71,10 @@ def compare(model, images):
         ]
 
     with_captum(batch_size, 1)
-    heat_maps(images[: hardware.batch_size(1)], predictions[: hardware.batch_size(1)], model)
+    heat_maps(images[: hardware.batch_size(1)], targets[: hardware.batch_size(1)], model)
     at_once, again = timed(lambda: with_captum(None))
     batched, expected = timed(lambda: with_captum(batch_size))
-    ours, maps = timed(lambda: heat_maps(images, predictions, model))
+    ours, maps = timed(lambda: heat_maps(images, targets, model))
     return [
         f"{1000 * ours / len(images):.1f}",
         *(f"{1000 * it / len(images):.1f} ({it / ours:.1f}×)" for it in (at_once, batched)),

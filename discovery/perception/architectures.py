@@ -12,8 +12,14 @@ from discovery.errors import InputError
 from discovery.perception.loading import model_folder, read_config
 from discovery.perception.preprocessing import Preprocessing
 
+# With their published weights, torchvision has these two rescale their input. Their side heads
+# serve only in training, and are often dropped or left at ImageNet's size in fine-tuning.
+INCEPTIONS = ("inception_v3", "googlenet")
+SIDE_HEADS = ("AuxLogits.", "aux1.", "aux2.")
+
 
 def is_transformers(model: str) -> bool:
+    """False for a timm network too that transformers wrapped, which keeps timm's settings."""
     return "architecture" not in read_config(model)
 
 
@@ -21,8 +27,9 @@ def named_network(model: str) -> tuple[nn.Module, Preprocessing]:
     """The network that config.json names as its `architecture`, with the folder's weights."""
     folder, config = model_folder(model), read_config(model)
     name, weights = config["architecture"], _weights(folder)
-    from_timm = "pretrained_cfg" in config or "input_size" in config
-    if not from_timm and name in torchvision.models.list_models(torchvision.models):
+    if _is_torchvision(config):
+        if name in INCEPTIONS:
+            weights = {key: it for key, it in weights.items() if not key.startswith(SIDE_HEADS)}
         network, preprocessing = _torchvision(name, config, weights)
     elif timm.is_model(name):
         network = timm.create_model(f"local-dir:{folder}", pretrained=False)
@@ -36,12 +43,30 @@ def named_network(model: str) -> tuple[nn.Module, Preprocessing]:
     return network, preprocessing
 
 
+def assumptions(config: dict[str, Any]) -> tuple[str, ...]:
+    """A sentence for each choice that neither config.json nor the weights record."""
+    name, stated = config["architecture"], config.get("model_args") or {}
+    if _is_torchvision(config) and name in INCEPTIONS and "transform_input" not in stated:
+        return (
+            f"{name} runs with transform_input, as it does when trained from torchvision's "
+            'published weights. If yours was not, put "model_args": {"transform_input": false} '
+            "in its config.json, and import it again.",
+        )
+    return ()
+
+
+def _is_torchvision(config: dict[str, Any]) -> bool:
+    from_timm = "pretrained_cfg" in config or "input_size" in config
+    known = torchvision.models.list_models(torchvision.models)
+    return not from_timm and config["architecture"] in known
+
+
 def _weights(folder: Path) -> dict[str, Tensor]:
     usual = folder / "model.safetensors"
     files = [usual] if usual.is_file() else sorted(folder.glob("*.safetensors"))
-    # Training on several GPUs, or compiled, leaves a prefix on every name.
+    # Training on several GPUs, compiled, or inside transformers leaves a prefix on every name.
     return {
-        name.removeprefix("module.").removeprefix("_orig_mod."): weight
+        name.removeprefix("module.").removeprefix("_orig_mod.").removeprefix("timm_model."): weight
         for file in files
         for name, weight in load_file(file).items()
     }
@@ -50,9 +75,12 @@ def _weights(folder: Path) -> dict[str, Tensor]:
 def _torchvision(
     name: str, config: dict[str, Any], weights: dict[str, Tensor]
 ) -> tuple[nn.Module, Preprocessing]:
-    arguments = config.get("model_args", {})
+    arguments = config.get("model_args") or {}
     if "weights" in arguments or "pretrained" in arguments:
         raise ValueError("model_args cannot choose weights: the folder's own are used")
+    if name in INCEPTIONS:
+        unused = {"aux_logits": False, "init_weights": False}
+        arguments = {"transform_input": True, **arguments, **unused}
     skeleton = torchvision.models.get_model(name, **arguments)
     head = [key for key in skeleton.state_dict() if key.endswith("weight")][-1]
     network = torchvision.models.get_model(name, **{**arguments, "num_classes": len(weights[head])})

@@ -24,10 +24,9 @@ def precision() -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
-def arithmetic(exact: bool) -> torch.autocast:
-    """The context to run a network in: float32 if `exact`, else the fastest precision."""
-    reduced = not exact and precision() == torch.bfloat16
-    return torch.autocast(device().type, torch.bfloat16, enabled=reduced)
+def arithmetic() -> torch.autocast:
+    """The context in which a tuned network runs at the fastest precision."""
+    return torch.autocast(device().type, torch.bfloat16, enabled=precision() == torch.bfloat16)
 
 
 def batch_size(on_cpu: int) -> int:

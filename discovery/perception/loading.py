@@ -7,18 +7,16 @@ from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import huggingface_hub
 import torch
 import transformers
-from huggingface_hub.utils.tqdm import disable_progress_bars
 
+from discovery import hub
 from discovery.errors import InputError
 
 Loaded = TypeVar("Loaded")
 
 # Explain alternates between a classifier, a detector, and both halves of two image-text models.
 MODELS_KEPT = 6
-HUB_FILES = ["*.json", "*.txt", "*.model", "model*.safetensors"]
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
@@ -62,7 +60,7 @@ def blaming(model: str, failure: str) -> Iterator[None]:
 
 def model_folder(model: str) -> Path:
     """The folder that holds the model's files, downloaded first if `model` is a hub name."""
-    folder = Path(model) if Path(model).exists() else _download(model)
+    folder = Path(model) if Path(model).exists() else hub.download(model)
     if not (folder / "config.json").is_file():
         raise InputError(
             f"The model {model} is not a folder with a config.json. "
@@ -74,19 +72,6 @@ def model_folder(model: str) -> Path:
             "loaded, so they are not read: save the weights with safetensors.torch.save_model."
         )
     return folder
-
-
-@lru_cache
-def _download(name: str) -> Path:
-    try:
-        with disable_progress_bars():
-            return Path(huggingface_hub.snapshot_download(name, allow_patterns=HUB_FILES))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The model {name} is not a folder here, and could not be fetched from Hugging Face. "
-            "Check its spelling and the network, set HF_TOKEN if it is private, "
-            "or download it elsewhere and give its folder."
-        ) from error
 
 
 def read_config(model: str, file: str = "config.json") -> dict[str, Any]:

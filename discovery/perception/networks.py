@@ -1,19 +1,19 @@
 """A tuned network together with its preprocessing: items in, one row of numbers each out."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from torch import Tensor, nn
 
 from discovery.arrays import Floats
 from discovery.perception import hardware
 from discovery.perception.batching import Item, in_batches
-from discovery.perception.loading import model_folder
 from discovery.perception.preprocessing import Preprocessing
+from discovery.perception.tokenizing import length_limit, tokenizer_of
 from discovery.perception.tuning import tuned
 
 Tokens = dict[str, Tensor]
@@ -25,29 +25,29 @@ BATCH_TEXTS = 32
 LONGEST_TEXT = 512
 
 
-class ImageNetwork:
-    """`read` runs a module on a batch of pixels, and picks the wanted tensor from its output.
+def image_batch_size(example: Tensor) -> int:
+    """How many inputs like this one, of (1, …, height, width), to run at once."""
+    return hardware.batch_size(max(BATCH_PIXELS // math.prod(example.shape[-2:]), 1))
 
-    With `exact`, `run` keeps to float32.
-    """
+
+class ImageNetwork:
+    """`read` runs a module on a batch of pixels, and picks the wanted tensor from its output."""
 
     def __init__(
         self,
         module: nn.Module,
         preprocessing: Preprocessing,
         read: Callable[[Any, Tensor], Tensor],
-        exact: bool = False,
     ) -> None:
         example = preprocessing.example
         self.preprocessing = preprocessing
-        self.module = tuned(module, lambda network: read(network, example), exact)
-        self.batch_size = hardware.batch_size(max(BATCH_PIXELS // example[0, 0].numel(), 1))
+        self.module = tuned(module, lambda network: read(network, example))
+        self.batch_size = image_batch_size(example)
         self._read = read
-        self._exact = exact
 
-    def __call__(self, pixels: Tensor, exact: bool = False) -> Tensor:
+    def __call__(self, pixels: Tensor) -> Tensor:
         pixels = pixels.to(hardware.device(), memory_format=torch.channels_last)
-        with hardware.arithmetic(exact):
+        with hardware.arithmetic():
             return self._read(self.module, pixels).float()
 
     def run(self, images: Sequence[bytes]) -> Floats:
@@ -63,7 +63,7 @@ class ImageNetwork:
         for _, alike in groupby(inputs, key=lambda pixels: pixels.shape):
             # Not inference mode: what a layer caches there could not be used for a heat map.
             with torch.no_grad():
-                rows = self(torch.stack(list(alike)), self._exact).cpu().numpy()
+                rows = self(torch.stack(list(alike))).cpu().numpy()
             yield from rows
 
 
@@ -80,25 +80,17 @@ class TextNetwork:
         read: Callable[[Any, Tokens], Tensor],
         longest: int | None = None,
         fixed_length: bool = False,
-        exact: bool = False,
     ) -> None:
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(
-            model_folder(model), trust_remote_code=False
-        )
+        self._tokenizer = tokenizer_of(model)
         if self._tokenizer.pad_token is None:
             self._tokenizer.pad_token = self._tokenizer.eos_token
             module.config.pad_token_id = self._tokenizer.pad_token_id
-        # RoBERTa keeps two positions back, and says so only through its tokenizer.
-        stated = self._tokenizer.model_max_length
-        self._longest = longest or (stated if stated < 1e6 else LONGEST_TEXT)
-        self._longest = min(
-            self._longest, getattr(module.config, "max_position_embeddings", self._longest)
-        )
+        limit = length_limit(module, self._tokenizer)
+        self._longest = min(filter(None, (longest, limit)), default=LONGEST_TEXT)
         self._padding = "max_length" if fixed_length else "longest"
         self._read = read
-        self._exact = exact
         example = self._tokens([("An example.",)])
-        self.module = tuned(module, lambda network: read(network, example), exact)
+        self.module = tuned(module, lambda network: read(network, example))
 
     def run(self, texts: Sequence[str]) -> Floats:
         return self.run_segments([(text,) for text in texts])
@@ -127,5 +119,5 @@ class TextNetwork:
 
     def _rows(self, inputs: list[tuple[str, ...]]) -> Floats:
         tokens = {name: ids.to(hardware.device()) for name, ids in self._tokens(inputs).items()}
-        with torch.inference_mode(), hardware.arithmetic(self._exact):
+        with torch.inference_mode(), hardware.arithmetic():
             return self._read(self.module, tokens).float().cpu().numpy()

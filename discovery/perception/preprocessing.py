@@ -11,6 +11,7 @@ from PIL import Image
 from torch import Tensor, nn
 
 from discovery.arrays import Floats
+from discovery.errors import InputError
 from discovery.perception.loading import model_folder
 from discovery.pictures import decode
 from discovery.scenes import Box
@@ -20,11 +21,33 @@ DECODE_MARGIN = 2
 EXAMPLE_SIDE = 256
 # Enlarging a thinner strip until its short side fits would take gigabytes, so it is squeezed.
 MOST_ELONGATED = 50
+# An image processor is saved in the first when alone, and in the second with a tokenizer.
+PROCESSOR_FILES = ("preprocessor_config.json", "processor_config.json")
 
 
 def image_processor(model: str) -> Any:
+    """The processor with the settings that it was saved with."""
     folder = model_folder(model)
+    if not any((folder / name).is_file() for name in PROCESSOR_FILES):
+        raise InputError(
+            f"The model {model} has no image processor in its folder. Save the one that it was "
+            "trained with there: processor.save_pretrained(folder)."
+        )
     return transformers.AutoImageProcessor.from_pretrained(folder, trust_remote_code=False)
+
+
+def example_picture(seed: int = 0) -> Image.Image:
+    """Blotches of colour, for trying a network out."""
+    noise = np.random.default_rng(seed).integers(256, size=(8, 8, 3), dtype=np.uint8)
+    return Image.fromarray(noise).resize((EXAMPLE_SIDE, EXAMPLE_SIDE))
+
+
+def squeezed(picture: Image.Image, most_elongated: int) -> Image.Image:
+    """The picture, shortened if it is more than that many times as long as it is wide."""
+    longest = most_elongated * min(picture.size)
+    if max(picture.size) <= longest:
+        return picture
+    return picture.resize((min(picture.width, longest), min(picture.height, longest)))
 
 
 class Preprocessing:
@@ -47,15 +70,12 @@ class Preprocessing:
     @cached_property
     def example(self) -> Tensor:
         """A batch of one input, for trying a network out."""
-        noise = np.random.default_rng(0).integers(256, size=(8, 8, 3), dtype=np.uint8)
-        return self.transform(Image.fromarray(noise).resize((EXAMPLE_SIDE, EXAMPLE_SIDE)))[None]
+        return self.transform(example_picture())[None]
 
     def picture(self, image: bytes) -> Image.Image:
+        """The picture as people see it, decoded no larger than Blindspotter's own models need."""
         picture = decode(image, at_least=DECODE_MARGIN * max(self.example.shape[2:]))
-        longest = MOST_ELONGATED * min(picture.size)
-        if max(picture.size) <= longest:
-            return picture
-        return picture.resize((min(picture.width, longest), min(picture.height, longest)))
+        return squeezed(picture, MOST_ELONGATED)
 
     def pixels(self, image: bytes) -> Tensor:
         """The network's input: (channels, height, width)."""

@@ -15,6 +15,8 @@ from PIL import Image
 from discovery.arrays import Floats
 from discovery.errors import InputError
 from discovery.perception.batching import Item, in_batches
+from discovery.perception.loading import blaming
+from discovery.perception.outputs import multi_label_error
 
 SCRIPT = re.compile(r"(.+\.py):(\w+)")
 BATCH_SIZE = 32
@@ -39,7 +41,8 @@ def run_script(file: str, function: str) -> Any:
     if not callable(built):
         raise InputError(
             f"{file}:{function} returned {type(built).__name__}. It must return a torch module, "
-            "or a function from a list of pictures or texts to their class probabilities."
+            "or a function from a list of pictures or texts to their class probabilities, such as "
+            "a scikit-learn model's predict_proba."
         )
     return built
 
@@ -60,7 +63,9 @@ class PlainFunction:
     def _probabilities(self, inputs: list[Image.Image | str]) -> Floats:
         with torch.no_grad():
             answer = self._function(inputs)
-            rows = np.asarray(answer.cpu() if torch.is_tensor(answer) else answer, np.float64)
+        with blaming(self._model, "must return rows of probabilities, and nothing else"):
+            plain = answer.detach().cpu().double() if torch.is_tensor(answer) else answer
+            rows = np.asarray(plain, np.float64)
         if rows.ndim != 2 or len(rows) != len(inputs) or rows.shape[1] < 2:
             raise InputError(
                 f"The model {self._model} returned the shape {rows.shape} for {len(inputs)} "
@@ -68,8 +73,11 @@ class PlainFunction:
             )
         sound = (rows >= 0).all(axis=1) & (np.abs(rows.sum(axis=1) - 1) <= SUM_TOLERANCE)
         if not sound.all():
+            shown = rows[~sound][0][:8].round(3).tolist()
+            if rows.min() >= 0 and rows.max() <= 1:
+                raise multi_label_error(self._model, f"its scores {shown} do not add up to 1")
             raise InputError(
-                f"The model {self._model} returned {rows[~sound][0][:8].round(3).tolist()}, which "
+                f"The model {self._model} returned {shown}, which "
                 "are not probabilities that add up to 1. If they are logits, apply a softmax."
             )
         return np.asarray(rows / rows.sum(axis=1, keepdims=True))

@@ -1,4 +1,7 @@
-"""Rewrites a trained network to run fast on this hardware, without changing what it computes."""
+"""Rewrites a trained network to run fast on this hardware, at the cost of some rounding.
+
+For Blindspotter's own models and for heat maps, never for the audited model's predictions.
+"""
 
 import copy
 from collections import Counter
@@ -29,10 +32,10 @@ class _Call:
     fed_by: str | None
 
 
-def tuned(network: nn.Module, probe: Probe, exact: bool) -> nn.Module:
+def tuned(network: nn.Module, probe: Probe) -> nn.Module:
     """The network frozen, its batch norms folded away, on the device, for `hardware.arithmetic`.
 
-    `probe` runs a network on a small example. Unless `exact`, the weights are rounded too.
+    `probe` runs a network on a small example. The network is changed in place.
     """
     network = network.cpu().float().eval().requires_grad_(False)
     calls, expected = _trace(network, probe)
@@ -45,7 +48,7 @@ def tuned(network: nn.Module, probe: Probe, exact: bool) -> nn.Module:
     for name in weighted:
         layer = network.get_submodule(name)
         # Autocast would otherwise convert these weights again for every batch.
-        layer.to(torch.float32 if exact else hardware.precision())
+        layer.to(hardware.precision())
         if isinstance(layer, nn.Conv2d):
             layer.weight.data = layer.weight.to(memory_format=torch.channels_last)
             if Stem.fits(layer):
@@ -53,7 +56,7 @@ def tuned(network: nn.Module, probe: Probe, exact: bool) -> nn.Module:
     for name, layer in list(network.named_modules()):
         if isinstance(layer, nn.MultiheadAttention) and layer.batch_first:
             layer.register_forward_pre_hook(_sequence_first_in_memory)
-        elif isinstance(layer, GELUTanh) and not exact:
+        elif isinstance(layer, GELUTanh):
             # The true GELU is five times as fast on a CPU, and nearer than bfloat16 can tell.
             network.set_submodule(name, nn.GELU())
     return network.to(hardware.device())

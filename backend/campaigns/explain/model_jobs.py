@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from backend.datasets.computed import Computation
 from backend.datasets.contents import images_of, items_at
 from backend.datasets.model_jobs import model_of
 from backend.datasets.models import GRAPH, Dataset, Item
+from backend.datasets.revisions import pinned
 from backend.jobs.running import Claim
 from discovery.arrays import Floats, Ints
 from discovery.characterize import measuring
@@ -26,7 +28,7 @@ from discovery.graphs.relations import with_relations
 from discovery.graphs.selection import for_participant
 from discovery.perception.classifiers import classify_masked
 from discovery.perception.representation import graph_vectors, node_features
-from discovery.perception.saliency import heat_maps
+from discovery.perception.saliency import heat_maps, method_used
 from discovery.perception.scene_graphs import detect_objects, scene_graphs
 from discovery.scenes import Box, SceneGraph
 from discovery.search.assessment import assess
@@ -44,20 +46,14 @@ def depict(claim: Claim, *, campaign: int, positions: list[int]) -> None:
         "extra_attributes": plan.extra_attributes,
     }
     items, prior = items_at(found.dataset, positions), prior_for(found)
-    models = {
-        "detector": settings.DETECTOR,
-        "namer": settings.REGION_NAMER,
-        "describer": settings.DESCRIBER,
-    }
-    computation = Computation.of("scene graph", models, words, PRIOR.dump_json(prior).decode())
 
-    def extract(images: list[bytes]) -> list[SceneGraph]:
-        return scene_graphs(images, **models, **words, prior=prior)
+    def extract(unboxed: Sequence[Item]) -> list[SceneGraph]:
+        models = {**_detectors(), "describer": pinned(settings.DESCRIBER)}
+        computation = Computation.of("scene graph", models, words, PRIOR.dump_json(prior).decode())
+        run = partial(scene_graphs, **models, **words, prior=prior)
+        return _extracted(found.dataset, unboxed, computation, run)
 
-    if found.crowd.shows_texts:
-        graphs = texts.graphs(state, items)
-    else:
-        graphs = _graphs(found.dataset, items, computation, extract)
+    graphs = texts.graphs(state, items) if found.crowd.shows_texts else _graphs(items, extract)
     maps = _heat_maps(state, items)
     methods = [_maker_of(state, *each) for each in zip(items, maps, strict=True)]
     with claim.finishing():
@@ -83,7 +79,7 @@ def represent(claim: Claim, state: State, rows: Ints) -> Floats | None:
         return None
     items = items_at(dataset, state.positions[rows])
     unboxed = [item for item in items if item.boxes is None]
-    if missing := [item.position for item in _detection(()).missing(unboxed)]:
+    if unboxed and (missing := [item.position for item in _detection(()).missing(unboxed)]):
         with claim.finishing():
             for start in range(0, len(missing), AT_ONCE):
                 chunk = missing[start : start + AT_ONCE]
@@ -98,9 +94,10 @@ def represent(claim: Claim, state: State, rows: Ints) -> Floats | None:
         claim.report(start, len(items))
         part = slice(start, start + AT_ONCE)
         features += node_features(
-            images_of(dataset, items[part]), graphs[part], settings.REGION_FEATURES
+            images_of(dataset, items[part]), graphs[part], pinned(settings.REGION_FEATURES)
         )
-    return graph_vectors(graphs, features, seed=state.plan.search.seed)
+    words = pinned(settings.TEXT_EMBEDDER)
+    return graph_vectors(graphs, features, seed=state.plan.search.seed, text_model=words)
 
 
 def measure(claim: Claim, *, campaign: int) -> None:
@@ -121,7 +118,7 @@ def measure(claim: Claim, *, campaign: int) -> None:
             claim.report(start, len(masks))
             rows, boxes = zip(*masks[start : start + AT_ONCE], strict=True)
             images = images_of(dataset, items_at(dataset, state.positions[list(rows)]))
-            scores = classify_masked(images, boxes, model_of(classifier), classifier.outputs)
+            scores = classify_masked(images, boxes, model_of(classifier))
             outputs.extend(scores.probabilities)
         return classifier.in_class_order(np.reshape(outputs, (len(masks), len(classifier.outputs))))
 
@@ -143,36 +140,47 @@ def measure(claim: Claim, *, campaign: int) -> None:
         jobs.soon(jobs.ADVANCE, campaign)
 
 
+def _detectors() -> dict[str, str]:
+    """This may ask the hub, so it is left uncalled where every item came with boxes."""
+    return {"detector": pinned(settings.DETECTOR), "namer": pinned(settings.REGION_NAMER)}
+
+
 def _detection(names: Sequence[str]) -> Computation:
-    return Computation.of("objects", settings.DETECTOR, settings.REGION_NAMER, sorted(names))
+    return Computation.of("objects", *_detectors().values(), sorted(names))
 
 
 def _objects(
     dataset: Dataset, items: Sequence[Item], names: Sequence[str] = ()
 ) -> list[SceneGraph]:
-    def extract(images: list[bytes]) -> list[SceneGraph]:
-        return detect_objects(
-            images, names=names, detector=settings.DETECTOR, namer=settings.REGION_NAMER
-        )
+    def extract(unboxed: Sequence[Item]) -> list[SceneGraph]:
+        run = partial(detect_objects, names=names, **_detectors())
+        return _extracted(dataset, unboxed, _detection(names), run)
 
-    return _graphs(dataset, items, _detection(names), extract)
+    return _graphs(items, extract)
 
 
 def _graphs(
+    items: Sequence[Item], extract: Callable[[Sequence[Item]], list[SceneGraph]]
+) -> list[SceneGraph]:
+    """Imported boxes where an item has them, and extracted ones elsewhere."""
+    unboxed = [item for item in items if item.boxes is None]
+    extracted = iter(extract(unboxed) if unboxed else ())
+    return [item.graph or next(extracted) for item in items]
+
+
+def _extracted(
     dataset: Dataset,
     items: Sequence[Item],
     computation: Computation,
-    extract: Callable[[list[bytes]], list[SceneGraph]],
+    run: Callable[[list[bytes]], list[SceneGraph]],
 ) -> list[SceneGraph]:
-    """Imported boxes where an item has them, and extracted ones elsewhere."""
+    """Each item's stored graph, made by `run` first where there is none."""
 
     def compute(missing: Sequence[Item]) -> list[object]:
-        return [
-            GRAPH.dump_python(graph, mode="json") for graph in extract(images_of(dataset, missing))
-        ]
+        return [GRAPH.dump_python(graph, mode="json") for graph in run(images_of(dataset, missing))]
 
-    extracted = computation.values([item for item in items if item.boxes is None], compute)
-    return [item.graph or GRAPH.validate_python(extracted[item.digest]) for item in items]
+    stored = computation.values(items, compute)
+    return [GRAPH.validate_python(stored[item.digest]) for item in items]
 
 
 def _maker_of(state: State, item: Item, heat_map: str) -> str:
@@ -182,7 +190,9 @@ def _maker_of(state: State, item: Item, heat_map: str) -> str:
         return ""
     if heat_map == classifier.heat_map_name(item.position):
         return SUPPLIED
-    return DELETION if state.campaign.crowd.shows_texts else ""
+    if state.campaign.crowd.shows_texts:
+        return DELETION
+    return method_used(model_of(classifier), state.plan.saliency)
 
 
 def _heat_maps(state: State, items: Sequence[Item]) -> list[str]:
@@ -196,9 +206,8 @@ def _heat_maps(state: State, items: Sequence[Item]) -> list[str]:
     def maps(missing: Sequence[Item]) -> list[Floats]:
         if dataset.kind == Dataset.Kind.TEXTS:
             return [texts.heat_map(state, item) for item in missing]
-        predictions = [state.predicted_class(item.position) for item in missing]
-        images = images_of(dataset, missing)
-        return heat_maps(images, predictions, model_of(classifier), classifier.outputs, method)
+        targets = [classifier.output_for(state.predicted_class(it.position)) for it in missing]
+        return heat_maps(images_of(dataset, missing), targets, model_of(classifier), method)
 
     def compute(missing: Sequence[Item]) -> list[object]:
         names = list[object]()

@@ -10,6 +10,7 @@ from backend.campaigns.state import State
 from backend.datasets.computed import Computation
 from backend.datasets.contents import items_at, texts_or_images
 from backend.datasets.models import Dataset, Item
+from backend.datasets.revisions import pinned
 from backend.jobs.running import Claim
 from discovery.arrays import Floats, Ints
 from discovery.perception.opinions import opinion_from_vectors, second_opinion
@@ -24,7 +25,7 @@ def consult(claim: Claim, *, campaign: int) -> None:
     state = State(Campaign.objects.get(pk=campaign))
     dataset, model = state.campaign.dataset, str(state.plan.second_opinion)
     if model == dataset.embedder:
-        vectors = state.pool.embeddings
+        vectors, model = state.pool.embeddings, dataset.pinned_embedder
         arrays: dict[str, Floats | Ints] = {
             "opinions": opinion_from_vectors(vectors, state.classes, model, dataset.descriptions)
         }
@@ -51,7 +52,7 @@ def consult(claim: Claim, *, campaign: int) -> None:
 
 def opinions_on(campaign: Campaign, dataset: Dataset, items: Sequence[Item]) -> Floats | None:
     """The campaign's second opinion on some items of any dataset. None if there is no item."""
-    model, audited = str(campaign.plan.second_opinion), campaign.dataset
+    model, audited = pinned(str(campaign.plan.second_opinion)), campaign.dataset
     computation = Computation.of("opinion", model, audited.classes, audited.descriptions)
 
     def score(missing: Sequence[Item]) -> Floats:

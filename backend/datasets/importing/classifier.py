@@ -1,7 +1,6 @@
 """Keeps the model under audit, and tries it on a few items before anything depends on it."""
 
 import hashlib
-import re
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from backend.datasets import storage
+from backend.datasets.computed import digest_of
 from backend.datasets.importing.request import ImportFiles
 from backend.datasets.models import Classifier
 from backend.datasets.readers.classes import Classes, ClassList
@@ -19,13 +19,13 @@ from backend.datasets.readers.files import quoted
 from backend.datasets.readers.folders import PictureFiles
 from backend.datasets.readers.predictions import Predictions
 from backend.datasets.readers.sources import ItemTable
-from discovery import pictures
+from discovery import hub, pictures
 from discovery.arrays import Ints
 from discovery.errors import InputError
 
-# A folder's configuration, weights and tokenizer; never its checkpoints or its code.
-MODEL_SUFFIXES = {".json", ".safetensors", ".txt", ".model"}
-HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+# Part of a model's fingerprint. Raise it when a model would give other results than it did, so
+# that a new import does not take up those that were stored.
+RUNNER_VERSION = b"2"
 HUB_NAME_LENGTH = 200
 TRIED = 24
 # Rounding moves a prediction or two; more means another model, or other preprocessing.
@@ -39,6 +39,8 @@ class Trial:
     class_list: ClassList
     positions: list[int]
     predicted: Ints
+    # What had to be assumed to run it.
+    assumptions: list[str]
 
     def outputs(self, classes: Classes) -> list[str]:
         return [classes.names[at] for at in classes.positions(self.class_list)]
@@ -58,23 +60,26 @@ class Trial:
 
 def checked_hub_name(name: str) -> str:
     """For a name that came over the web, which must never reach a file on this machine."""
-    if len(name) > HUB_NAME_LENGTH or not HUB_NAME.fullmatch(name) or Path(name).exists():
+    if len(name) > HUB_NAME_LENGTH or not hub.is_hub_name(name):
         raise InputError(f"{quoted(name)} is not the name of a model on Hugging Face.")
     return name
 
 
 def keep_model(classifier: Classifier, files: ImportFiles) -> None:
-    """A folder is copied, so that retraining it in place cannot change what is being audited."""
+    """A folder is copied and a hub name is pinned, so that what is being audited cannot change."""
     named = files.model
     if files.uploaded and not named.startswith(f"{classifier.dataset.folder}/"):
         checked_hub_name(named)
     elif (folder := storage.local_folder(named) if files.uploaded else Path(named)).is_dir():
         _copy_folder(classifier, folder)
         return
-    # What a name or a function stands for may change unseen, so its results are never shared.
-    classifier.reference, classifier.fingerprint = named, uuid.uuid4().hex
-    if HUB_NAME.fullmatch(named):
+    if hub.is_hub_name(named):
         classifier.name = named
+        classifier.reference = hub.at_revision(named, hub.current_revision(named))
+        classifier.fingerprint = digest_of(RUNNER_VERSION + classifier.reference.encode())
+    else:
+        # What a function stands for may change unseen, so its results are never shared.
+        classifier.reference, classifier.fingerprint = named, uuid.uuid4().hex
 
 
 def try_model(classifier: Classifier, source: PictureFiles | ItemTable) -> Trial:
@@ -94,13 +99,22 @@ def try_model(classifier: Classifier, source: PictureFiles | ItemTable) -> Trial
                     images[at] = data
         if not images:
             raise InputError(f"No picture in {source.path.name} can be read.")
-    scores = classify_contents(classifier, list(texts.values()) or list(images.values()))
+    keys = [source.ids[at] for at in texts or images]
+    scores = classify_contents(classifier, list(texts.values()) or list(images.values()), keys)
     class_list = ClassList.of_model(f"the model {classifier.name}", scores.classes)
-    return Trial(class_list, list(texts or images), scores.probabilities.argmax(axis=1))
+    assumptions = list(scores.assumptions)
+    if dark := [source.ids[at] for at, data in images.items() if pictures.is_stretched(data)]:
+        assumptions.append(
+            f"{quoted(dark[0])} uses under a quarter of its grey scale. People see such pictures "
+            "stretched, but the model gets the whole scale (65,535 is white at 16 bits). If it "
+            "was trained on another, convert the pictures to 8 bits as you did then."
+        )
+    predicted = scores.probabilities.argmax(axis=1)
+    return Trial(class_list, list(texts or images), predicted, assumptions)
 
 
 def _copy_folder(classifier: Classifier, folder: Path) -> None:
-    paths = sorted(p for p in folder.iterdir() if p.suffix in MODEL_SUFFIXES and p.is_file())
+    paths = sorted(p for p in folder.iterdir() if p.suffix in hub.MODEL_SUFFIXES and p.is_file())
     if not any(path.name == "config.json" for path in paths):
         raise InputError(f"The model's folder {folder.name} has no config.json.")
     if not any(path.suffix == ".safetensors" for path in paths):
@@ -109,7 +123,7 @@ def _copy_folder(classifier: Classifier, folder: Path) -> None:
             "code when loaded, so save the weights with safetensors.torch.save_model."
         )
     classifier.stored_folder = f"{classifier.dataset.folder}/models/{uuid.uuid4().hex[:8]}"
-    fingerprint = hashlib.sha256()
+    fingerprint = hashlib.sha256(RUNNER_VERSION)
     for path in paths:
         with path.open("rb") as file:
             fingerprint.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())

@@ -23,7 +23,7 @@ ASSEMBLED_AT_ONCE = 16_384
 
 
 def embedding_of(dataset: Dataset) -> Computation:
-    return Computation.of("embedding", dataset.embedder)
+    return Computation.of("embedding", dataset.pinned_embedder)
 
 
 def classification_by(classifier: Classifier) -> Computation:

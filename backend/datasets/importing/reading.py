@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 
-from backend.datasets import storage
+from backend.datasets import revisions, storage
 from backend.datasets.importing import preparing
 from backend.datasets.importing.classifier import Trial, keep_model, try_model
 from backend.datasets.importing.items import Content, store_items, store_pictures, text_contents
@@ -73,7 +73,9 @@ class Importer:
         index = ItemIndex(source.ids, others)
         tables = self.read_tables(index, trial)
         if trial:
-            self.note(*trial.agreement_notices(tables.classes, tables.predictions))
+            self.note(
+                *trial.assumptions, *trial.agreement_notices(tables.classes, tables.predictions)
+            )
             self.classifier.outputs = trial.outputs(tables.classes)
 
         if isinstance(source, PictureFiles):
@@ -172,6 +174,7 @@ class Importer:
         if not self.files.embeddings:
             pictures = dataset.kind == Dataset.Kind.IMAGES
             dataset.embedder = settings.IMAGE_EMBEDDER if pictures else settings.TEXT_EMBEDDER
+            dataset.embedder_revision = revisions.revision_of(dataset.embedder)
             return
         path = self.path(self.files.embeddings)
         embeddings = read_embeddings(path, index)

@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 
 from backend.datasets import storage
-from backend.datasets.importing.classifier import MODEL_SUFFIXES, checked_hub_name
+from backend.datasets.importing.classifier import checked_hub_name
 from backend.datasets.importing.request import (
     READ_UPLOADS,
     ImportFiles,
@@ -28,6 +28,7 @@ from backend.datasets.removal import discard
 from backend.jobs.models import Job, Queue
 from backend.jobs.progress import cancel
 from discovery.errors import InputError
+from discovery.hub import MODEL_SUFFIXES
 
 FIELDS = ("source", "predictions", "model", "labels", "embeddings", "boxes", "heatmaps", "classes")
 # Even in four-byte characters, this fits a file system's limit on a name.

@@ -35,4 +35,4 @@ class Method(Protocol):
 
 
 def network_of(classifier: Classifier) -> ImageNetwork:
-    return cast(ImageNetwork, classifier.runner)
+    return cast(ImageNetwork, classifier.gradient_network)

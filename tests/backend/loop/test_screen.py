@@ -84,7 +84,9 @@ def test_audited_model_and_second_opinion_are_run_on_new_items(
     row = [float(name == "bedroom") for name in classes]
     (tmp_path / "model.py").write_text(f"def predict(items):\n    return [{row}] * len(items)\n")
     dataset = imported(sample, predictions="", model=f"{tmp_path / 'model.py'}:predict")
-    campaign = simulated(dataset, sample, small_plan(6, explain=False, second_opinion="knowing"))
+    campaign = simulated(
+        dataset, sample, small_plan(6, explain=False, second_opinion=str(tmp_path))
+    )
     _, items = screen(campaign, tomorrow, predictions=None)
     chances = np.array([float(item["error_probability"]) for item in items])
     right = np.array([row["label"] == "bedroom" for row in table(tomorrow.truth)])

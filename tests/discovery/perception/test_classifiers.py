@@ -48,7 +48,7 @@ def test_places_model_reproduces_its_published_predictions(shared_data, places):
 
 def test_timm_folder_is_built_with_its_model_args(tmp_path):
     model, network = timm_folder(tmp_path, channels=(8, 8, 16, 16))
-    transform = load_classifier(model).runner.preprocessing.transform
+    transform = load_classifier(model).gradient_network.preprocessing.transform
     scores = classify(blotches(3), model)
     assert scores.classes == ("plain", "red")
     assert scores.probabilities == plainly(network, transform, blotches(3))
@@ -62,8 +62,6 @@ def test_torchvision_folder_takes_its_class_count_from_the_weights(tmp_path):
     scores = classify(blotches(3), model)
     assert scores.classes == ("0", "1", "2")
     assert scores.probabilities == plainly(network, transform, blotches(3))
-    with pytest.raises(InputError, match="3 outputs, but 2 classes"):
-        classify(blotches(1), model, ["a", "b"])
 
 
 def test_transformers_folder_uses_its_own_processor(tmp_path):
@@ -104,14 +102,8 @@ def test_module_may_end_in_logits_probabilities_or_one_output(red_finder, name):
 
 @pytest.mark.parametrize("name", ["function", "factory"])
 def test_function_is_given_pictures(red_finder, name):
-    scores = classify([RED, PLAIN], f"{red_finder}:{name}", ["no", "yes"])
-    assert predicted(scores) == ["yes", "no"]
-
-
-def test_table_of_classes_in_another_order_does_not_swap_the_outputs(red_finder):
-    assert predicted(classify([RED], f"{red_finder}:module", ["red", "plain"])) == ["red"]
-    assert predicted(classify([RED], f"{red_finder}:module", ["Red", "Plain"])) == ["Red"]
-    assert predicted(classify([RED], f"{red_finder}:module", ["no", "yes"])) == ["yes"]
+    scores = classify([RED, PLAIN], f"{red_finder}:{name}")
+    assert predicted(scores) == ["1", "0"]
 
 
 @pytest.mark.parametrize("name", ["module", "function"])

@@ -5,7 +5,6 @@ import torchvision
 import transformers
 from scipy.stats import spearmanr
 
-from discovery.errors import InputError
 from discovery.perception import defaults, hardware
 from discovery.perception.classifiers import load_classifier
 from discovery.perception.saliency import METHODS, heat_maps
@@ -22,6 +21,7 @@ from tests.discovery.perception.models import (
     with_red,
 )
 
+PLAIN, RED = range(2)
 each_method = pytest.mark.parametrize("method", METHODS)
 
 
@@ -41,7 +41,7 @@ def test_every_method_can_be_chosen():
 
 @each_method
 def test_heat_lies_on_the_red_corner_of_a_photo_stored_on_its_side(red_finder, method):
-    (heat,) = heat_maps([turned_photo()], ["red"], f"{red_finder}:module", method=method)
+    (heat,) = heat_maps([turned_photo()], [RED], f"{red_finder}:module", method=method)
     assert heat.shape == (256, 128)
     assert (heat.min(), heat.max()) == (0, 1)
     assert centre(heat) == pytest.approx((0.875, 0.125), abs=0.04)
@@ -50,13 +50,13 @@ def test_heat_lies_on_the_red_corner_of_a_photo_stored_on_its_side(red_finder, m
 @each_method
 def test_heat_is_mapped_back_through_the_crop(red_finder, method):
     image = encoded(with_red((110, 120, 160, 170)))
-    (heat,) = heat_maps([image], ["red"], f"{red_finder}:cropping", method=method)
+    (heat,) = heat_maps([image], [RED], f"{red_finder}:cropping", method=method)
     assert centre(heat) == pytest.approx((135 / 400, 145 / 200), abs=0.04)
     assert heat[:, 200:].max() < 0.01
 
 
 def test_function_without_gradients_is_explained_by_occlusion(red_finder):
-    (heat,) = heat_maps([turned_photo()], ["red"], f"{red_finder}:function", CLASSES)
+    (heat,) = heat_maps([turned_photo()], [RED], f"{red_finder}:function")
     assert centre(heat) == pytest.approx((0.875, 0.125), abs=0.04)
 
 
@@ -100,7 +100,7 @@ def test_gradient_methods_work_on_every_kind_of_network(tmp_path, build):
     model, image = build(tmp_path, 0), blotches(1)[0]
     for method in ("smoothgrad", "grad-cam"):
         # An untrained network may hold evidence for only one of the classes.
-        maps = heat_maps([image, image], CLASSES, model, method=method)
+        maps = heat_maps([image, image], [PLAIN, RED], model, method=method)
         assert [heat.shape for heat in maps] == [(64, 96)] * 2
         assert np.max(maps) == 1
         assert not np.allclose(*maps, atol=0.01)
@@ -109,20 +109,20 @@ def test_gradient_methods_work_on_every_kind_of_network(tmp_path, build):
 @each_method
 def test_map_does_not_depend_on_the_other_images_in_its_chunk(tmp_path, method):
     model, images = resnet(tmp_path, 0), blotches(3)
-    together = heat_maps(images, ["red", "plain", "red"], model, method=method)[2]
-    (alone,) = heat_maps(images[2:], ["red"], model, method=method)
+    together = heat_maps(images, [RED, PLAIN, RED], model, method=method)[2]
+    (alone,) = heat_maps(images[2:], [RED], model, method=method)
     assert together == pytest.approx(alone, abs=0.05)
 
 
 def test_smoothgrad_agrees_with_its_definition_on_the_plain_network(tmp_path):
     (model, network), image = timm_folder(tmp_path, channels=(8, 16, 16, 32)), blotches(1)[0]
-    pixels = load_classifier(model).runner.preprocessing.pixels(image)
+    pixels = load_classifier(model).gradient_network.preprocessing.pixels(image)
     generator = torch.Generator(hardware.device()).manual_seed(7)
     noise = torch.randn(25, 3, 64, 64, generator=generator, device=hardware.device()).cpu()
     noisy = (pixels + 0.15 * (pixels.max() - pixels.min()) * noise).requires_grad_()
     network(noisy)[:, 1].sum().backward()
     expected = as_regions(noisy.grad.abs().sum(1).mean(0).numpy(), Box(0, 0, 1, 1), (96, 64))
-    assert likeness(heat_maps([image], ["red"], model, seed=7)[0], expected) > 0.99
+    assert likeness(heat_maps([image], [RED], model, seed=7)[0], expected) > 0.99
 
 
 @each_method
@@ -132,19 +132,6 @@ def test_randomised_model_gives_a_different_map(shared_data, places, tmp_path, m
     randomised = saved(tmp_path, seasoned(torchvision.models.resnet18(num_classes=8)))
     (tmp_path / "config.json").write_bytes((trained / "config.json").read_bytes())
     image = places["000e52edb5.jpg"]
-    maps = [
-        heat_maps([image], ["bedroom"], it, method=method)[0] for it in (str(trained), randomised)
-    ]
+    maps = [heat_maps([image], [1], it, method=method)[0] for it in (str(trained), randomised)]
     assert maps[0].std() > 0.1
     assert np.ptp(maps[1]) == 0 or likeness(*maps) < 0.6
-
-
-def test_class_names_match_whatever_their_case_and_separators(red_finder):
-    model, classes = f"{red_finder}:function", ["grey_room", "red_room"]
-    (heat,) = heat_maps([turned_photo()], ["Red Room"], model, classes)
-    assert centre(heat) == pytest.approx((0.875, 0.125), abs=0.04)
-
-
-def test_prediction_of_a_class_that_the_model_lacks_is_explained(red_finder):
-    with pytest.raises(InputError, match=r"'blue'.*plain, red"):
-        heat_maps(blotches(1), ["blue"], f"{red_finder}:module")

@@ -34,17 +34,16 @@ def norms(network):
     return sum(isinstance(layer, nn.BatchNorm2d) for layer in network.modules())
 
 
-@pytest.mark.parametrize("exact", [True, False])
 @pytest.mark.parametrize("name", NETWORKS)
-def test_tuned_network_computes_what_the_plain_one_does(name, exact):
+def test_tuned_network_computes_what_the_plain_one_does(name):
     torch.manual_seed(0)
     plain, example, pixels = seasoned(NETWORKS[name]()), *torch.randn(2, 3, 3, 64, 64)
-    fast = tuned(copy.deepcopy(plain).train(), lambda network: network(example), exact)
+    fast = tuned(copy.deepcopy(plain).train(), lambda network: network(example))
     with torch.no_grad():
         expected = plain(pixels)
-        with hardware.arithmetic(exact):
+        with hardware.arithmetic():
             found = fast(pixels.to(hardware.device())).float().cpu()
-    assert (found - expected).norm() / expected.norm() < (2e-3 if exact else 0.05)
+    assert (found - expected).norm() / expected.norm() < 0.05
     if name in ("resnet", "norm with activation"):
         assert norms(plain) > norms(fast) == 0
 
@@ -52,8 +51,8 @@ def test_tuned_network_computes_what_the_plain_one_does(name, exact):
 def test_nothing_is_rounded_on_hardware_without_bfloat16(monkeypatch):
     monkeypatch.setattr(hardware, "precision", lambda: torch.float32)
     plain, pixels = seasoned(NETWORKS["resnet"]()), torch.randn(2, 3, 64, 64)
-    fast = tuned(copy.deepcopy(plain), lambda network: network(pixels), exact=False)
-    with hardware.arithmetic(exact=False):
+    fast = tuned(copy.deepcopy(plain), lambda network: network(pixels))
+    with hardware.arithmetic():
         found = fast(pixels.to(hardware.device())).cpu()
     assert (found - plain(pixels)).norm() / found.norm() < 2e-3
 
