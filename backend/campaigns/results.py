@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from backend.campaigns import artefacts
 from backend.campaigns.models import Campaign, CampaignArtefact
-from backend.datasets.artefacts import Format
+from backend.datasets.artefacts import Arrays, Format
 from discovery.arrays import Bools, Floats, Ints
 from discovery.characterize.results import BlindSpot, Triple
 from discovery.scenes import Marking
@@ -63,6 +64,21 @@ class Findings:
     examples: tuple[Example, ...]
 
 
+def _with_tests_of_any_change(value: Any, arrays: Arrays) -> tuple[Any, Arrays]:
+    """Version 1's masking tests counted any change of prediction."""
+
+    def upgraded(finding: Any) -> Any:
+        evidence = finding["evidence"]
+        masking = evidence["masking"] and {**evidence["masking"], "any_change": True}
+        return {**finding, "evidence": {**evidence, "masking": masking}}
+
+    spots = [
+        {**upgraded(spot), "triples": list(map(upgraded, spot["triples"]))}
+        for spot in value["blind_spots"]
+    ]
+    return {**value, "blind_spots": spots, "triples": list(map(upgraded, value["triples"]))}, arrays
+
+
 RESULTS = Format(
     "results",
     Findings,
@@ -70,6 +86,7 @@ RESULTS = Format(
         *("labels", "error_probability", "flagged", "blind_spot_ids", "sample_rows"),
         *("asked_rows", "sampled", "coverage_curve", "random_curve"),
     ),
+    upgrades=(_with_tests_of_any_change,),
 )
 
 
@@ -108,6 +125,12 @@ class Results(Findings):
         """The items known to be errors."""
         wrong: Bools = self.labels != self.predicted
         return self.known & wrong
+
+    @property
+    def tested_any_change(self) -> bool:
+        """Whether the causes were tested by version 0.1.0's weaker rule."""
+        tests = (spot.evidence.masking for spot in self.blind_spots)
+        return any(test.any_change for test in tests if test)
 
     def label(self, row: int) -> str:
         """Empty unless known."""

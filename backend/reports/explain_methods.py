@@ -87,11 +87,18 @@ def _proposals(results: Results, summary: Summary) -> Iterator[str]:
 
 def _masking(results: Results, summary: Summary) -> Iterator[str]:
     texts = results.campaign.crowd.shows_texts
-    if any(spot.evidence.masking for spot in results.blind_spots):
-        test = "deleting its words" if texts else "masking its concept"
-        controls = "deleting other words" if texts else "two control masks"
-        yield (
-            f"A cause counts as confirmed if {test} in held-out flagged items changed "
-            f"the prediction more than {controls} did, at a false discovery rate of "
-            f"{percent(FALSE_DISCOVERY_RATE)} (Benjamini–Hochberg)."
-        )
+    if not any(spot.evidence.masking for spot in results.blind_spots):
+        if results.blind_spots:
+            yield "None of the causes reported was tested on the model, so none is confirmed."
+        return
+    test = "deleting its words" if texts else "masking its concept"
+    controls = "deleting other words" if texts else "two control masks"
+    effect = (
+        "in held-out flagged items changed the prediction"
+        if results.tested_any_change
+        else "in held-out known errors, with copies counted once, restored the true class"
+    )
+    yield (
+        f"A cause counts as confirmed if {test} {effect} more than {controls} did, at a false "
+        f"discovery rate of {percent(FALSE_DISCOVERY_RATE)} (Benjamini–Hochberg)."
+    )

@@ -107,15 +107,15 @@ def bystander_row(runs):
     for run in runs:
         rng, pool = np.random.default_rng(run.seed), run.pool
         called = pool.predicted == CLASSES.index(cause.class_name)
-        rows = rng.permutation(np.flatnonzero(pool.flagged & called)).tolist()
+        rows = rng.permutation(np.flatnonzero(pool.correctable & called)).tolist()
         seen = (boxes_by_concept(graph, BUILT_IN) for graph in run.find_objects(rows, []))
         holders = [
             (row, each[cause.concept])
             for row, each in zip(rows, seen, strict=True)
             if cause.concept in each
         ]
-        tried = experiment({cause: holders}, pool.predicted, run.audit.predict_masked, rng)
-        tests.append(masking_tests(tried, {}, pool)[cause])
+        tried = experiment({cause: holders}, pool.labels, run.audit.predict_masked, rng)
+        tests += masking_tests(tried, pool).values()
     return summary(SHIPPED, cause, tests)
 
 

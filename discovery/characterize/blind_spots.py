@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from discovery.arrays import Ints
-from discovery.characterize.cases import Case, Pool
+from discovery.characterize.cases import Case, Pool, distinct
 from discovery.characterize.evidence import MaskingTest, Rates, masking_tests, raised, rates
 from discovery.characterize.findings import Cause, Finding, Sign, attention_known, findings
 from discovery.characterize.measuring import Measurements
@@ -33,17 +33,19 @@ def explain(
 ) -> Explanation:
     """What the answers so far say, backed by whatever has been measured. Runs no model."""
     measurements = measurements or Measurements()
+    cases = distinct(cases, pool)
     found = _grouped(findings(cases, vocabulary), lambda finding: finding.cause)
-    sampled = np.array([sighting.item for sighting in measurements.sample], int)
+    sightings = {sighting.item: sighting for sighting in measurements.sample}
+    sampled = np.array(pool.originals(list(sightings)), int)
+    sample = [sightings[item] for item in sampled.tolist()]
     tested = {experiment.cause for experiment in measurements.experiments}
     spurious = [
         cause
         for cause, group in found.items()
         if cause.sign is Sign.SPURIOUS and (cause in tested or not all(f.unlit for f in group))
     ]
-    rated = rates(spurious, measurements.sample, imputed_classes(pool, sampled), pool, vocabulary)
-    proposers = {cause: {each.case.item for each in group} for cause, group in found.items()}
-    tests = masking_tests(measurements.experiments, proposers, pool)
+    rated = rates(spurious, sample, imputed_classes(pool, sampled), pool, vocabulary)
+    tests = masking_tests(measurements.experiments, pool)
     confirmed = {cause for cause, test in tests.items() if test.confirmed}
     pulling = confirmed | (raised(rated) - set(tests))
 

@@ -1,7 +1,8 @@
 """What Explain starts from: the pool, and the representatives that people have marked."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from discovery.arrays import Bools, Floats, Ints
 from discovery.scenes import Marking
@@ -13,6 +14,8 @@ class Pool:
 
     `labels` is negative where no true class is known. Where the verdict is known,
     `error_probability` is 0 or 1 and `flagged` says whether the prediction is wrong.
+    `doubtful` are the rows whose label awaits another answer. `originals` returns, of some rows,
+    those that copy no earlier one among them; by default no item is a copy.
     """
 
     classes: Sequence[str]
@@ -21,6 +24,15 @@ class Pool:
     labels: Ints
     error_probability: Floats
     flagged: Bools
+    doubtful: Collection[int] = ()
+    originals: Callable[[Sequence[int]], list[int]] = list
+
+    @cached_property
+    def correctable(self) -> Bools:
+        """The items known to be errors whose true class is one that the classifier could give."""
+        wrong: Bools = (self.labels >= 0) & (self.labels != self.predicted)
+        wrong[list(self.doubtful)] = False
+        return wrong
 
 
 @dataclass(frozen=True)
@@ -36,3 +48,9 @@ class Case:
     should_know: Marking | None = None
     really_knows: Marking | None = None
     heat: Floats | None = None
+
+
+def distinct(cases: Sequence[Case], pool: Pool) -> list[Case]:
+    """The cases, with one left of each set of copies."""
+    by_item = {case.item: case for case in cases}
+    return [by_item[item] for item in pool.originals(list(by_item))]

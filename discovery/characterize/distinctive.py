@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 import numpy as np
 from scipy import stats
 
 from discovery import spans
+from discovery.characterize.copies import repeated_texts
 from discovery.scenes import LONGEST_NAME, SceneGraph, SceneObject
 
 # People rate each word that is offered, so a loose bound costs little.
@@ -20,8 +22,9 @@ MOST_OFFERED = 3
 def distinctive_words(errors: Sequence[str], others: Sequence[str]) -> dict[str, float]:
     """Words commoner in the errors than in texts with other predictions, by Fisher's exact test.
 
-    The values are p-values.
+    The values are p-values. Copies of a text count once.
     """
+    errors, others = (list(compress(texts, ~repeated_texts(texts))) for texts in (errors, others))
     wrong, rest = (
         Counter(word for text in texts for word in set(spans.words_of(text)))
         for texts in (errors, others)

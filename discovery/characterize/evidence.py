@@ -14,7 +14,7 @@ from discovery.characterize.concepts import Concept, boxes_by_concept
 from discovery.characterize.findings import Cause
 from discovery.characterize.measuring import Sighting
 from discovery.characterize.names import Vocabulary
-from discovery.characterize.trials import FEWEST_TRIALS, Experiment, Pair, lead
+from discovery.characterize.trials import FEWEST_TRIALS, Experiment, Pair, Trial, lead
 
 FALSE_DISCOVERY_RATE = 0.05
 FEWEST_SIGHTINGS = 3
@@ -38,12 +38,14 @@ class Rates:
 
 @dataclass(frozen=True)
 class MaskingTest:
-    """The shares of held-out errors that masking undid. `q_value` is corrected for all tests."""
+    """The shares of held-out errors that got their true class. `q_value` allows for all tests."""
 
     items: int
     undone: float
     undone_by_control: float
     q_value: float
+    # True for a test that version 0.1.0 ran, which counted any change in a flagged item's class.
+    any_change: bool
 
     @property
     def confirmed(self) -> bool:
@@ -99,17 +101,15 @@ def raised(found: Mapping[Cause, Rates]) -> set[Cause]:
     return {cause for cause, q in zip(found, q_values, strict=True) if q <= FALSE_DISCOVERY_RATE}
 
 
-def masking_tests(
-    experiments: Sequence[Experiment], proposers: Mapping[Cause, Collection[int]], pool: Pool
-) -> dict[Cause, MaskingTest]:
-    """Answers go on arriving after measuring, so trials that no longer count are dropped here."""
+def masking_tests(experiments: Sequence[Experiment], pool: Pool) -> dict[Cause, MaskingTest]:
+    """Each cause's test, on those of its trials that count under the verdicts as they now are."""
     counted = {}
     for experiment in experiments:
-        used = proposers.get(experiment.cause, ())
+        distinct = set(pool.originals([trial.item for pair in experiment.pairs for trial in pair]))
         pairs = [
             pair
             for pair in experiment.pairs
-            if all(trial.item not in used and pool.flagged[trial.item] for trial in pair)
+            if all(trial.item in distinct and _stands(trial, pool) for trial in pair)
         ]
         if 2 * len(pairs) >= FEWEST_TRIALS:
             counted[experiment.cause] = pairs
@@ -120,9 +120,16 @@ def masking_tests(
             fmean(trial.masked.undone for pair in pairs for trial in pair),
             fmean(trial.elsewhere.undone for pair in pairs for trial in pair),
             float(q_value),
+            any_change=pairs[0][0].label is None,
         )
         for (cause, pairs), q_value in zip(counted.items(), q_values, strict=True)
     }
+
+
+def _stands(trial: Trial, pool: Pool) -> bool:
+    if trial.label is None:
+        return bool(pool.flagged[trial.item])
+    return bool(pool.correctable[trial.item] and pool.labels[trial.item] == trial.label)
 
 
 def _p_value(pairs: Sequence[Pair]) -> float:
@@ -131,8 +138,8 @@ def _p_value(pairs: Sequence[Pair]) -> float:
         return 1.0
     # Summing over a pair cancels all that is due to one picture alone, or to one mask alone.
     return max(
-        _above_zero([t.elsewhere.probability - t.masked.probability for p in pairs for t in p]),
-        _above_zero([sum(t.swapped.probability - t.masked.probability for t in p) for p in pairs]),
+        _above_zero([t.masked.probability - t.elsewhere.probability for p in pairs for t in p]),
+        _above_zero([sum(t.masked.probability - t.swapped.probability for t in p) for p in pairs]),
     )
 
 

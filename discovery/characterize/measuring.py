@@ -10,8 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from discovery.arrays import Ints
 from discovery.characterize import masks
-from discovery.characterize.cases import Case, Pool
+from discovery.characterize.cases import Case, Pool, distinct
 from discovery.characterize.concepts import Concept, boxes_by_concept
 from discovery.characterize.findings import Cause, Sign, findings
 from discovery.characterize.masks import Holder
@@ -26,10 +27,12 @@ from discovery.characterize.trials import (
 from discovery.scenes import Box, SceneGraph
 
 SAMPLE_SIZE = 300
-# Flagged items searched for the concepts in each of two rounds, besides the uniform sample.
+# Known errors searched for the concepts in each of two rounds, besides the uniform sample.
 SUSPECTS = 250
-# Flagged items at least this likely to be errors are searched first.
-SURE = 0.8
+# Known errors that are checked for copies, of which those are taken.
+MOST_READ = 2_000
+# The least share of the known errors that is kept for testing. Choosing a cause takes only a few.
+HELD_OUT = 2 / 3
 MOST_CAUSES = 12
 # A cause that under two errors point to is tested if its concept is this many times as common
 # in the errors with its prediction as in the items with other predictions.
@@ -66,18 +69,18 @@ def measure(
     seed: int = 0,
 ) -> Measurements:
     """Calls each function at most twice: for 800 items, and for 1,440 masked ones, at most."""
-    proposers = _proposers(cases, vocabulary)
-    if not proposers:
+    cases = distinct(cases, pool)
+    proposed = _proposers(cases, vocabulary)
+    if not proposed:
         return Measurements()
     rng = np.random.default_rng(seed)
     order = rng.permutation(len(pool.predicted))
-    sample: list[int] = order[:SAMPLE_SIZE].tolist()
-    held_out = order[pool.flagged[order] & ~np.isin(order, [case.item for case in cases])]
-    # Masking the bed in a real bedroom would prove nothing.
-    held_out = held_out[np.argsort(pool.error_probability[held_out] < SURE, kind="stable")]
+    sample = pool.originals(order[:SAMPLE_SIZE].tolist())
     # A name that the detector lacks is dear to look for, so one person's word is not enough.
-    repeated = [cause for cause, count in proposers.items() if count > 1][:MOST_CAUSES]
+    repeated = [cause for cause, count in proposed.items() if count > 1][:MOST_CAUSES]
     nouns = sorted({noun for cause in repeated for noun in cause.concept.nouns})
+    choosing, held_out = _split(cases, pool, order) if predict_masked else (cases, [])
+    proposers = _proposers(choosing, vocabulary)
     graphs: dict[int, SceneGraph] = {}
     seen: dict[int, dict[Concept, tuple[Box, ...]]] = {}
 
@@ -85,22 +88,39 @@ def measure(
         if new := sorted(set(items) - set(graphs)):
             graphs.update(zip(new, find_objects(new, nouns), strict=True))
             seen.update({item: boxes_by_concept(graphs[item], vocabulary) for item in new})
-        suspects = held_out[np.isin(held_out, list(seen))].tolist()
-        return _testable(proposers, seen, suspects, sample, pool)
+        return _testable(proposers, seen, [item for item in held_out if item in seen], sample, pool)
 
-    holders = search(sample + held_out[: SUSPECTS if predict_masked else 0].tolist())
+    holders = search(sample + held_out[:SUSPECTS])
     sightings = tuple(Sighting(item, graphs[item]) for item in sample)
     if not predict_masked:
         return Measurements(sightings)
     # A rarer concept needs more of its class's errors searched before its test has any power.
     short = dict.fromkeys(
-        cause.class_name for cause in holders if len(holders[cause]) < MOST_TRIALS
+        pool.classes.index(cause.class_name)
+        for cause in holders
+        if len(holders[cause]) < MOST_TRIALS
     )
-    unseen = held_out[~np.isin(held_out, list(seen))]
-    further = (unseen[pool.predicted[unseen] == pool.classes.index(name)] for name in short)
-    holders = search([item for items in further for item in items[:SUSPECTS].tolist()][:SUSPECTS])
-    experiments = experiment(holders, pool.predicted, predict_masked, rng, controls)
+    unseen = [item for item in held_out if item not in seen]
+    further = [item for called in short for item in unseen if pool.predicted[item] == called]
+    holders = search(further[:SUSPECTS])
+    experiments = experiment(holders, pool.labels, predict_masked, rng, controls)
     return Measurements(sightings, experiments)
+
+
+def _split(cases: Sequence[Case], pool: Pool, order: Ints) -> tuple[list[Case], list[int]]:
+    """The marked errors that choose which causes to test, and the known errors to test them on.
+
+    Testing a cause on the errors that suggested it, or on their copies, would favour it. Where
+    most known errors are marked, some are therefore held out at random, and their marks unread.
+    """
+    by_item = {case.item: case for case in cases}
+    marked = order[np.isin(order, list(by_item))].tolist()
+    known = order[pool.correctable[order] & ~np.isin(order, marked)][:MOST_READ].tolist()
+    unmarked = [item for item in pool.originals(marked + known) if item not in by_item]
+    spare = [item for item in marked if pool.correctable[item]]
+    wanted = int(HELD_OUT * (len(marked) + len(unmarked)))
+    spare = spare[: max(wanted - len(unmarked), 0)]
+    return [by_item[item] for item in sorted(set(marked) - set(spare))], unmarked + spare
 
 
 def _proposers(cases: Sequence[Case], vocabulary: Vocabulary) -> dict[Cause, int]:

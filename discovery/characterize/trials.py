@@ -22,7 +22,7 @@ PredictMasked = Callable[[Sequence[tuple[int, Sequence[Box]]]], Floats]
 
 @dataclass(frozen=True)
 class Outcome:
-    """The wrongly predicted class's probability under a mask, and whether another class won."""
+    """The true class's probability under a mask, and whether the true class won."""
 
     probability: float
     undone: bool
@@ -37,6 +37,9 @@ class Trial:
     """
 
     item: int
+    # The true class. None in a trial that version 0.1.0 stored, whose item was only flagged, and
+    # whose outcomes are those of all the classes but the predicted one together.
+    label: int | None
     masked: Outcome
     elsewhere: Outcome
     swapped: Outcome
@@ -53,7 +56,7 @@ class Experiment:
 
 def experiment(
     holders: Mapping[Cause, Sequence[Holder]],
-    predicted: Ints,
+    labels: Ints,
     predict_masked: PredictMasked,
     rng: np.random.Generator,
     controls: masks.Controls = masks.picture_controls,
@@ -74,12 +77,12 @@ def experiment(
         ]
         scores: Floats = predict_masked(requests) if requests else np.empty((0, 0))
         outcomes = (
-            Outcome(float(row[predicted[item]]), bool(row.argmax() != predicted[item]))
-            for (item, _), row in zip(requests, scores, strict=True)
+            _outcome(row, labels[item]) for (item, _), row in zip(requests, scores, strict=True)
         )
 
         def trial(holder: Holder) -> Trial:
-            return Trial(holder[0], next(outcomes), next(outcomes), next(outcomes))
+            item = holder[0]
+            return Trial(item, int(labels[item]), next(outcomes), next(outcomes), next(outcomes))
 
         return {
             cause: tuple((trial(first), trial(second)) for first, second in pairs)
@@ -90,6 +93,12 @@ def experiment(
     ahead = [cause for cause, pairs in first.items() if lead(pairs) > 0]
     more = run({cause: holders[cause][FIRST_TRIALS:MOST_TRIALS] for cause in ahead})
     return tuple(Experiment(cause, first[cause] + more.get(cause, ())) for cause in first)
+
+
+def _outcome(probabilities: Floats, label: int) -> Outcome:
+    # A tie, as on a text with no word left, is no win.
+    won = probabilities[label] > np.delete(probabilities, label).max()
+    return Outcome(float(probabilities[label]), bool(won))
 
 
 def lead(pairs: Sequence[Pair]) -> float:

@@ -77,7 +77,8 @@ def audit(folder, *classifier):
 
 def test_the_planted_word_is_among_the_first_five_blind_spots(pang05):
     spots = audit(pang05, "--model", f"{pang05 / 'model.py'}:build")
-    assert spots["spurious", PLANTED, "positive"]["basis"] == "attention"
+    spot = spots["spurious", PLANTED, "positive"]
+    assert (spot["basis"], spot["status"]) == ("attention", "confirmed")
 
     report = (pang05 / "out" / "report.html").read_text()
     assert f"⟨negative, (+)&quot;{PLANTED}&quot;, positive⟩" in report

@@ -3,6 +3,7 @@
 import numpy as np
 
 from backend.campaigns import artefacts, jobs
+from backend.campaigns.explain import cases
 from backend.campaigns.models import Campaign, Representative
 from backend.campaigns.state import State
 from backend.jobs.running import Claim
@@ -20,8 +21,7 @@ def candidates(state: State) -> Ints:
     free = ~np.isin(groups, groups[np.searchsorted(state.positions, chosen)])
     if not whole_pool:
         # One person's slip is not worth four concept answers.
-        doubtful = [state.row(at) for at, verdict in state.verdicts.items() if not verdict.settled]
-        free &= ~np.isin(groups, groups[doubtful])
+        free &= ~cases.in_doubt(state)
     rows = np.flatnonzero(free if whole_pool else free & state.knowledge.errors)
     # Of twins, the one that Find asked about, whose question holds the verdict.
     rows = rows[np.argsort(~np.isin(rows, state.knowledge.asked), kind="stable")]

@@ -1,17 +1,39 @@
 """Has the causes tested on the model once the answers are in, and again if they change."""
 
 import json
+from typing import Any
+
+import numpy as np
 
 from annotation.models import CONCEPT_TASKS, Question
 from backend.campaigns import artefacts, jobs
 from backend.campaigns.explain import cases
 from backend.campaigns.models import Campaign
 from backend.campaigns.state import State
-from backend.datasets.artefacts import Format
+from backend.datasets.artefacts import Arrays, Format
 from backend.datasets.computed import digest_of
 from discovery.characterize.measuring import Measurements
+from discovery.search.evidence import UNASKED
 
-MEASUREMENTS = Format("measurements", Measurements)
+
+def _with_trials_of_any_change(value: Any, arrays: Arrays) -> tuple[Any, Arrays]:
+    """Version 1 knew no true class, and kept the probability of the predicted one."""
+
+    def upgraded(trial: Any) -> Any:
+        outcomes = {
+            mask: {**trial[mask], "probability": 1 - trial[mask]["probability"]}
+            for mask in ("masked", "elsewhere", "swapped")
+        }
+        return {"item": trial["item"], "label": None, **outcomes}
+
+    experiments = [
+        {**each, "pairs": [list(map(upgraded, pair)) for pair in each["pairs"]]}
+        for each in value["experiments"]
+    ]
+    return {**value, "experiments": experiments}, arrays
+
+
+MEASUREMENTS = Format("measurements", Measurements, upgrades=(_with_trials_of_any_change,))
 
 
 def advance(state: State) -> bool:
@@ -38,7 +60,9 @@ def source_of(state: State) -> str:
     if not markings:
         return ""
     fitting = [each.position for each in cases.current(state)]
-    ingredients = [markings, fitting, state.campaign.stored_vocabulary]
+    knowledge = state.knowledge
+    errors = np.where(knowledge.errors & ~cases.in_doubt(state), knowledge.labels, UNASKED)
+    ingredients = [markings, fitting, state.campaign.stored_vocabulary, digest_of(errors.tobytes())]
     return digest_of(json.dumps(ingredients, sort_keys=True).encode())
 
 

@@ -43,25 +43,76 @@ def test_masking_confirms_the_cause_and_not_the_bystander(world):
     assert (plant.evidence.rates.with_concept, plant.evidence.rates.without_concept) == (1, 0)
 
 
-def test_only_errors_that_nobody_marked_are_masked(world):
+def tried(measurements):
+    pairs = (pair for experiment in measurements.experiments for pair in experiment.pairs)
+    return {trial.item for pair in pairs for trial in pair}
+
+
+def with_known_errors(world, count):
+    """The pool with only its first errors labelled, though all of them are flagged."""
+    labels = world.pool.labels.copy()
+    labels[np.flatnonzero(world.pool.flagged)[count:]] = -1
+    return replace(world.pool, labels=labels)
+
+
+def test_only_known_errors_that_nobody_marked_are_masked_while_there_are_enough(world):
+    cases, errors = world.cases(10), np.flatnonzero(world.pool.flagged).tolist()
+    pool = replace(with_known_errors(world, 50), doubtful=errors[40:50])
+    measurements = measure(cases, pool, world.find_objects, world.predict_masked)
+    assert tried(measurements) == set(errors[10:40])
+
+
+def test_where_every_known_error_is_marked_those_tested_on_have_no_say_in_what_is_tested(world):
+    cases, pool = world.cases(18), with_known_errors(world, 18)
+    measurements = measure(cases, pool, world.find_objects, world.predict_masked)
+    assert dict(statuses(cases, pool, measurements))["plant"] == "confirmed"
+    assert len(held_out := tried(measurements)) == 12
+
+    # Only the held-out errors point to the plant now.
+    cases = [
+        case if case.item in held_out else replace(case, really_knows=marking(marked("chair")))
+        for case in cases
+    ]
+    again = measure(cases, pool, world.find_objects, world.predict_masked)
+    assert [str(each.cause.concept) for each in again.experiments] == ["chair"]
+
+
+def test_fewer_than_six_held_out_errors_confirm_nothing(world):
+    cases, pool = world.cases(3), with_known_errors(world, 8)
+    measurements = measure(cases, pool, world.find_objects, world.predict_masked)
+    assert dict(statuses(cases, pool, measurements))["plant"] == "suggested"
+
+
+def test_trials_stop_counting_once_their_verdicts_change(world):
     cases = world.cases()
-    experiments = measured(world, cases).experiments
-    tried = {
-        trial.item for experiment in experiments for pair in experiment.pairs for trial in pair
-    }
-    assert len(tried) >= 5
-    assert world.pool.flagged[list(tried)].all()
-    assert not tried & {case.item for case in cases}
+    measurements = measured(world, cases)
+    rows, labels = list(tried(measurements)), world.pool.labels.copy()
+    labels[rows] = 3 - labels[rows]
+    for pool in (replace(world.pool, labels=labels), replace(world.pool, doubtful=rows)):
+        assert dict(statuses(cases, pool, measurements))["plant"] == "suggested"
 
 
-def test_trials_stop_counting_once_their_items_propose_the_concept(world):
-    measurements = measured(world, world.cases())
-    assert "confirmed" not in dict(statuses(world.cases(10_000), world.pool, measurements)).values()
+def test_a_flip_to_another_wrong_class_undoes_nothing(world):
+    def predict_masked(requests):
+        return world.predict_masked(requests)[:, [0, 2, 1]]
+
+    cases = world.cases()
+    measurements = measure(cases, world.pool, world.find_objects, predict_masked)
+    spots = explain(cases, world.pool, measurements).blind_spots
+    assert {(spot.status, spot.evidence.masking.undone) for spot in spots} == {("suggested", 0)}
 
 
-def test_fewer_than_five_held_out_errors_confirm_nothing(world):
-    cases = world.cases(world.pool.flagged.sum() - 4)
-    assert dict(statuses(cases, world.pool, measured(world, cases)))["plant"] == "suggested"
+def test_copies_count_once_in_support_rates_and_trials_even_if_they_were_measured(world):
+    def originals(rows):
+        """The errors are all one item."""
+        errors = [row for row in rows if world.pool.flagged[row]]
+        return [row for row in rows if row not in errors[1:]]
+
+    cases, pool = world.cases(), replace(world.pool, originals=originals)
+    assert not measure(cases, pool, world.find_objects, world.predict_masked).experiments
+    spots = explain(cases, pool, measured(world, cases)).blind_spots
+    (plant,) = (spot.evidence for spot in spots if str(spot.cause.concept) == "plant")
+    assert (plant.support, plant.rates, plant.masking) == (1, None, None)
 
 
 def test_a_place_that_matters_whatever_is_in_it_confirms_no_concept(world):
@@ -74,7 +125,8 @@ def test_a_place_that_matters_whatever_is_in_it_confirms_no_concept(world):
 
     def predict_masked(requests):
         hidden = np.array([covered(boxes, 32, 32)[8:24, 8:24].mean() for _, boxes in requests])
-        return np.column_stack([1 - 1.5 * hidden, 1.5 * hidden, 0 * hidden])
+        truth = np.eye(3)[world.truth[[item for item, _ in requests]]]
+        return np.eye(3)[0] + 1.5 * hidden[:, None] * (truth - np.eye(3)[0])
 
     cases = world.cases()
     measurements = measure(cases, world.pool, find_objects, predict_masked)

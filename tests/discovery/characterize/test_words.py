@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks.explain.false_causes import SCENARIOS, shares
 from discovery import spans
 from discovery.characterize import deletion, distinctive
 from discovery.characterize.cases import Case
@@ -71,6 +72,14 @@ def test_words_are_neither_corrected_nor_split():
 
 
 def test_a_word_common_everywhere_is_not_distinctive():
-    errors, others = ["the lovely film"] * 20, ["the awful film"] * 60 + ["awful film"] * 40
+    errors = [f"the lovely film {at}" for at in range(20)]
+    others = [f"{'the' * (at < 60)} awful film {at}" for at in range(100)]
     assert list(distinctive.distinctive_words(errors, others)) == ["lovely"]
+    assert distinctive.distinctive_words(["A rare film", "a  RARE film!"] * 5, others) == {}
     assert distinctive.distinctive_words([], []) == {}
+
+
+@pytest.mark.parametrize("name", SCENARIOS)
+def test_only_a_planted_word_is_confirmed(name):
+    power, false = shares(SCENARIOS[name], runs=10)
+    assert false <= 0.1 and (power is None or power >= 0.8)
