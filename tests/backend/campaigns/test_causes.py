@@ -22,20 +22,7 @@ from tests.backend.helpers import fresh_results, imported, launched, simulated, 
 
 pytestmark = pytest.mark.django_db
 
-WORDS = [
-    "film",
-    "plot",
-    "cast",
-    "scene",
-    "actor",
-    "score",
-    "story",
-    "ending",
-    "camera",
-    "script",
-    "pace",
-    "set",
-]
+WORDS = ["film", "plot", "cast", "scene", "actor", "score", "story", "ending", "camera"]
 TEXT_MODEL = """
 def build():
     def classify(texts):
@@ -67,7 +54,7 @@ def audited(folder, errors):
     """The classifier takes “zebra” for praise. Returns the finished simulation."""
     negative = [*errors, *sentences(20, "bad", 1)]
     rows = [(text, "negative") for text in negative]
-    rows += [(text, "positive") for text in sentences(20, "good", 2)]
+    rows += [(text, "positive") for text in sentences(20, "good zebra", 2)]
     ids = [f"t{at}" for at in range(len(rows))]
     for name, at in (("text", 0), ("label", 1)):
         cells = [(id, row[at]) for id, row in zip(ids, rows, strict=True)]

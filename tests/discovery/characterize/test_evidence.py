@@ -66,7 +66,8 @@ def test_where_every_known_error_is_marked_those_tested_on_have_no_say_in_what_i
     cases, pool = world.cases(18), with_known_errors(world, 18)
     measurements = measure(cases, pool, world.find_objects, world.predict_masked)
     assert dict(statuses(cases, pool, measurements))["plant"] == "confirmed"
-    assert len(held_out := tried(measurements)) == 12
+    held_out = tried(measurements)
+    assert len(held_out) == 12
 
     # Only the held-out errors point to the plant now.
     cases = [
