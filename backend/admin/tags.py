@@ -29,12 +29,13 @@ class Tab:
 @register.simple_tag
 def campaign_tabs(request: HttpRequest, campaign: Campaign) -> list[Tab]:
     runs_it, live = campaign.is_run_by(request.user), not campaign.crowd.simulated
+    audits = not campaign.is_tiebreak
     offered = [
         ("Overview", "admin:campaigns_campaign_change", True),
-        ("Report", "admin:campaigns_campaign_report", True),
-        ("Gallery", "admin:campaigns_campaign_gallery", True),
+        ("Report", "admin:campaigns_campaign_report", audits),
+        ("Gallery", "admin:campaigns_campaign_gallery", audits),
         ("Concepts", "admin:campaigns_campaign_concepts", campaign.plan.explain),
-        ("Next steps", "admin:campaigns_campaign_next", True),
+        ("Next steps", "admin:campaigns_campaign_next", audits),
         ("Recruit", "recruitment:recruit", runs_it and live),
         ("Quality", "recruitment:quality", runs_it),
         ("Verdicts", "recruitment:verdicts", runs_it),

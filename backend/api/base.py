@@ -76,9 +76,9 @@ class Endpoint(APIView):
         return campaign
 
     def results(self, id: int) -> Results:
-        results = results_of(self.campaign(id))
+        results = results_of(campaign := self.campaign(id))
         if results is None:
-            raise Conflict("There are no results yet: the campaign is still being prepared.")
+            raise Conflict(campaign.why_no_results)
         return results
 
     def dataset(self, id: int) -> Dataset:

@@ -1,6 +1,7 @@
 """What follows an audit: the repair list, comparisons with new versions, and screenings."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotation.entry import entry_url
 from backend.api import rows
 from backend.api.base import Endpoint
 from backend.api.campaigns import CampaignDetail, CampaignEndpoint
@@ -24,9 +26,10 @@ from backend.api.paging import Page, PageQuery, paged
 from backend.api.parsing import Input, Output, body_of, described, query_of
 from backend.api.problems import Conflict
 from backend.campaigns.models import Campaign
+from backend.campaigns.plan import MOST_QUESTIONS
 from backend.loop import models, repairs
 from backend.loop import screening as screenings
-from backend.loop.comparing import follow_up, outcome
+from backend.loop.comparing import follow_up, outcome, tiebreak
 from backend.loop.comparing import request as comparing
 from backend.loop.comparing.outcome import Compared
 from backend.reports.files import CSV, attachment
@@ -59,11 +62,11 @@ class _Sequel(Output):
     id: int
     created_at: datetime
     jobs: list[Job]
-    """Those that wait, run or have failed. `outcome` is null until none is left."""
+    """Those that wait, run or have failed. `outcome` is null until the first are done."""
 
     @classmethod
     def with_progress(cls, found: models.Sequel, **extra: Any) -> Self:
-        jobs = jobs_of(found.topic) if found.value is None else []
+        jobs = jobs_of(found.topic)
         return cls(id=found.pk, created_at=found.created_at, jobs=jobs, **extra)
 
 
@@ -77,12 +80,35 @@ class Screening(_Sequel):
         return cls.with_progress(found, dataset=found.dataset_id, outcome=screened)
 
 
+class Tiebreak(Output):
+    campaign: int
+    """Programs answer through this campaign's `oracle/`, and it has the usual controls."""
+    entry_link: str | None
+    """Where participants enter, unless they are simulated."""
+    settled: int
+    waiting: int
+
+
 class Comparison(_Sequel):
     outcome: Compared | None
+    tiebreak: Tiebreak | None
+    """Null unless it has asked. `outcome` follows the verdicts within seconds."""
 
     @classmethod
-    def of(cls, found: models.Comparison) -> Self:
-        return cls.with_progress(found, outcome=outcome.outcome_of(found))
+    def of(cls, found: models.Comparison, request: Request) -> Self:
+        asked = None
+        if asking := tiebreak.asking_for(found):
+            crowd = asking.campaign.crowd
+            link = None if crowd.simulated else request.build_absolute_uri(entry_url(crowd.link))
+            asked = Tiebreak(
+                campaign=crowd.pk, entry_link=link, settled=asking.settled, waiting=asking.waiting
+            )
+        return cls.with_progress(found, outcome=outcome.outcome_of(found), tiebreak=asked)
+
+
+class Questions(Input):
+    count: int = Field(tiebreak.USUAL_COUNT, ge=1, le=MOST_QUESTIONS)
+    """How many more items to ask about. Those whose questions are still open count among them."""
 
 
 class NewItems(Input):
@@ -202,26 +228,26 @@ class Comparisons(_OwnersEndpoint):
     def get(self, request: Request, id: int) -> Response:
         """Newest first."""
         query, found = query_of(request, PageQuery), self.campaign(id).comparisons.order_by("-pk")
-        shape = Page[Comparison]
-        return paged(request, query, shape, found.count(), lambda at: map(Comparison.of, found[at]))
+        shape, shown = Page[Comparison], partial(Comparison.of, request=request)
+        return paged(request, query, shape, found.count(), lambda at: map(shown, found[at]))
 
     @described("comparisons_start", Comparison, status=202, body=NewVersion)
     def post(self, request: Request, id: int) -> Response:
         """Judge a new version on this finished campaign's answers. Poll until it has an outcome."""
         campaign, given = self.campaign(id), form_of(request, NewVersion)
         started = comparing.start_from_uploads(campaign, given, given["hub_model"])
-        return _reply(Comparison.of(started), 202)
+        return _reply(Comparison.of(started, request), 202)
 
 
 class OneComparison(_OwnersEndpoint):
     @described("comparisons_read", Comparison)
     def get(self, request: Request, id: int, comparison: int) -> Response:
         """Whether the new version is better, and what became of each blind spot."""
-        return _reply(Comparison.of(self.comparison(id, comparison)))
+        return _reply(Comparison.of(self.comparison(id, comparison), request))
 
     @described("comparisons_delete", None, status=204)
     def delete(self, request: Request, id: int, comparison: int) -> Response:
-        """A follow-up campaign stays."""
+        """A follow-up campaign stays, and so does the tie-break with its answers."""
         comparing.delete(self.comparison(id, comparison))
         return Response(status=204)
 
@@ -242,6 +268,16 @@ class ComparisonFile(_OwnersEndpoint):
             raise Conflict(NOT_DONE)
         content_type, chunks = outcome.FILES[file]
         return attachment(file, content_type, chunks(found, compared))
+
+
+class Ask(_OwnersEndpoint):
+    @described("comparisons_ask", Comparison, status=202, body=Questions)
+    def post(self, request: Request, id: int, comparison: int) -> Response:
+        """Put a random sample of the differing items to people. Nobody is recruited or paid."""
+        found = self.comparison(id, comparison)
+        if tiebreak.ask(found, body_of(request, Questions).count) is None:
+            raise Conflict(tiebreak.NOTHING_TO_ASK)
+        return _reply(Comparison.of(found, request), 202)
 
 
 class FollowUp(_OwnersEndpoint):

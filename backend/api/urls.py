@@ -24,6 +24,7 @@ _screening = [
 _comparison = [
     path("", loop.OneComparison.as_view()),
     path("files/<str:file>", loop.ComparisonFile.as_view()),
+    path("ask/", loop.Ask.as_view()),
     path("follow-up/", loop.FollowUp.as_view()),
 ]
 _campaign: list[URLPattern | URLResolver] = [

@@ -23,6 +23,10 @@ def advance(claim: Claim, *, campaign: int) -> None:
     found = (
         Campaign.objects.select_related("crowd", "classifier__dataset").filter(pk=campaign).first()
     )
+    if found and found.is_tiebreak:
+        with claim.finishing():
+            jobs.soon(jobs.ADVANCE_TIEBREAK, campaign)
+        return
     if found is None or not is_prepared(found):
         return
     quality.refit(found.crowd)

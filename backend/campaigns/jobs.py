@@ -14,6 +14,7 @@ SURVEY = JobKind("campaign.detect-objects", "Finding objects in the pool", Queue
 DEPICT = JobKind("campaign.graphs-and-heat-maps", "Making scene graphs and heat maps", Queue.MODEL)
 MEASURE = JobKind("campaign.test-causes", "Testing the causes", Queue.MODEL)
 SUMMARISE = JobKind("campaign.summarise", "Updating the results")
+ADVANCE_TIEBREAK = JobKind("tiebreak.advance", "Weighing the answers")
 
 
 def soon(kind: JobKind, campaign_id: int, delay: timedelta = timedelta()) -> None:

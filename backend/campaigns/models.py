@@ -96,6 +96,17 @@ class Campaign(models.Model):
         return f"{self.dataset.folder}/campaigns/{self.pk}"
 
     @property
+    def is_tiebreak(self) -> bool:
+        """Whether comparisons pose its questions. It then has no search, and no results."""
+        return not (self.plan.find or self.plan.explain)
+
+    @property
+    def why_no_results(self) -> str:
+        if self.is_tiebreak:
+            return f"{self} has no results of its own. Its verdicts go to the comparisons."
+        return f"{self} has no results yet: its search is still being prepared."
+
+    @property
     def paused(self) -> bool:
         return self.crowd.state == Crowd.State.PAUSED
 

@@ -67,7 +67,7 @@ def finished_campaign(name: str) -> Campaign:
 def ready_results(campaign: Campaign) -> Results:
     results = results_of(campaign)
     if results is None:
-        raise InputError(f"{campaign} has no results yet: its search is still being prepared.")
+        raise InputError(campaign.why_no_results)
     return results
 
 

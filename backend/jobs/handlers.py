@@ -21,6 +21,7 @@ HANDLERS = {
     "comparison.read": "backend.loop.comparing.reading.read",
     "comparison.predict": "backend.loop.model_jobs.predict",
     "comparison.judge": "backend.loop.comparing.judging.judge",
+    "tiebreak.advance": "backend.loop.comparing.tiebreak.advance",
     "screening.score": "backend.loop.scoring.score",
     "study.sync": "backend.recruitment.syncing.poll",
 }

@@ -6,6 +6,8 @@ from discovery.errors import InputError
 
 
 def final_results(campaign: Campaign) -> Results:
+    if campaign.is_tiebreak:
+        raise InputError(f"{campaign.why_no_results} Name the audit instead.")
     results = results_of(campaign)
     if campaign.stage != Campaign.Stage.FINISHED or results is None or results.figures.provisional:
         raise InputError(f"{campaign} is still running. Wait for its end, or finish it early.")

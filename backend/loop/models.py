@@ -51,3 +51,18 @@ class Comparison(Sequel):
     @property
     def folder(self) -> str:
         return f"{self.campaign.folder}/comparisons/{self.token.hex}"
+
+
+class Tiebreak(models.Model):
+    """The campaign in which people label the items that an audit's versions differ on.
+
+    All comparisons with one audit share it, so that no item is paid for twice.
+    """
+
+    audit = models.OneToOneField(Campaign, models.CASCADE, related_name="tiebreak")
+    campaign = models.OneToOneField(Campaign, models.CASCADE, related_name="as_tiebreak")
+    # Those that asked, and are judged again as verdicts come.
+    comparisons = models.ManyToManyField(Comparison, related_name="tiebreaks")
+
+    def __str__(self) -> str:
+        return self.campaign.name

@@ -1,58 +1,138 @@
-"""Whether the new version is wrong less often, by a paired test on the random sample alone."""
+"""Whether the new version is wrong less often, by a paired test on evidence fair to both."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
-from scipy.special import bdtr
 
-from discovery.loop.versions import Pair
+from discovery.arrays import Bools
+from discovery.loop import samples
+from discovery.loop.samples import Basis, Sample
+from discovery.loop.signs import least_lead, sign_test
+from discovery.loop.versions import VersionPair
 
-LEVEL = 0.05
+# One-sided. With `spots.GROWN_LEVEL` they add up to the 5% risk of a false regression.
+AUDIT_LEVEL = 0.02
+ASKED_LEVEL = 0.025
+# A version without predictions for more of the pool than this is not cleared by the audit.
+MOST_MISSING = 0.1
 
 
 @dataclass(frozen=True)
 class Overall:
-    """Counts of sampled items. A wrong prediction counts whatever its confidence."""
+    """A wrong prediction counts whatever its confidence."""
 
     verdict: Literal["better", "worse", "undecided"]
+    # The items that it rests on. "none" if there is no fair evidence.
+    basis: Basis
+    # Counts of the labelled ones among them.
     items: int
     wrong_before: int
     wrong_now: int
     corrected: int
     broken: int
-    # The new error rate less the old, with its 95% interval.
+    # The new error rate less the old, with its 95% interval: over the whole dataset for the bases
+    # "dataset" and "asked". The interval is widened by all that is unknown or may be hidden.
     change: float
     low: float
     high: float
+    # Two-sided.
     p_value: float
 
+    @property
+    def decisive(self) -> int:
+        """How many of the items one version has right and the other wrong."""
+        return self.corrected + self.broken
 
-def overall(pair: Pair) -> Overall | None:
-    """McNemar's exact test, with Bonett and Price's (2012) interval. None without a sample."""
-    sample = pair.sampled & pair.judged
-    if not (items := int(sample.sum())):
+
+NO_EVIDENCE = Overall("undecided", "none", 0, 0, 0, 0, 0, change=0, low=-1, high=1, p_value=1)
+
+
+def overall(pair: VersionPair) -> tuple[Overall, Bools]:
+    """The verdict, and the items that it rests on."""
+    pooled = samples.pool_sample(pair)
+    offered = [
+        samples.whole_dataset(pair),
+        samples.asked_sample(pair),
+        pooled,
+        samples.both_confident(pair, pooled),
+    ]
+    chosen = _choose(pair, *(_test(pair, sample) for sample in offered))
+    items = {sample.basis: sample.items for sample in offered}
+    return chosen, items.get(chosen.basis, np.zeros(len(pair.labels), bool))
+
+
+def _choose(
+    pair: VersionPair, dataset: Overall, asked: Overall, pool: Overall, both: Overall
+) -> Overall:
+    """The result that reaches a verdict, or else the fair one with the most to go by."""
+    if dataset.decisive and not (pair.open | pair.missing & ~pair.retrained_on).any():
+        return dataset
+    # The audit saw only confident predictions, so as many verdicts from anywhere can outweigh it.
+    standing = [
+        result
+        for result in (pool, both)
+        if asked.decisive < result.decisive or asked.change * result.change > 0
+    ]
+    for result in (asked, *standing, dataset):
+        if result.verdict != "undecided":
+            return result
+    audit = _fair_part_of_audit(pair, pool, both)
+    if asked.items and asked.decisive >= (audit or both).decisive:
+        return asked
+    return audit if audit and audit.verdict == "undecided" else asked if audit else NO_EVIDENCE
+
+
+def _fair_part_of_audit(pair: VersionPair, pool: Overall, both: Overall) -> Overall | None:
+    """None if the audit's sample could not have shown a regression."""
+    if not pool.items or np.mean((pair.missing & ~pair.retrained_on)[pair.pool]) > MOST_MISSING:
         return None
-    before, now = pair.wrong(pair.old)[sample], pair.wrong(pair.new)[sample]
-    corrected, broken = int(np.sum(before & ~now)), int(np.sum(now & ~before))
-    p_value = min(2 * sign_test(max(corrected, broken), min(corrected, broken)), 1)
-    down, up = (corrected + 1) / (items + 2), (broken + 1) / (items + 2)
-    margin = 1.96 * np.sqrt((up + down - (up - down) ** 2) / (items + 2))
-    low, high = np.clip([up - down - margin, up - down + margin], -1, 1).tolist()
+    # The sample looks like a regression, and is too tilted to prove one.
+    if sign_test(both.broken, both.corrected) <= AUDIT_LEVEL:
+        return None
+    # Two versions that both say the one critical class never differ.
+    if both.items and len(pair.audit.critical_classes) != 1:
+        return both if both.decisive < pool.decisive else pool
+    concerned = pair.differing & (pair.says_critical(pair.old) | pair.says_critical(pair.new))
+    return pool if np.sum(concerned & pair.pool) >= np.sum(concerned & ~pair.pool) else None
+
+
+def _test(pair: VersionPair, sample: Sample) -> Overall:
+    """McNemar's exact test, or its sequential form for the asked sample."""
+    items = sample.items
+    if not (items & pair.judged).any():
+        return replace(NO_EVIDENCE, basis=sample.basis)
+    worse = sample.p_value(pair.broken, pair.possibly_corrected, sample.hidden_corrected)
+    better = sample.p_value(pair.corrected, pair.possibly_broken, sample.hidden_broken)
+    level = ASKED_LEVEL if sample.basis == "asked" else AUDIT_LEVEL
+    corrected, broken = int(items[pair.corrected].sum()), int(items[pair.broken].sum())
+    most_corrected = items[pair.possibly_corrected].sum() + sample.hidden_corrected
+    most_broken = items[pair.possibly_broken].sum() + sample.hidden_broken
+    change = (broken - corrected) / sample.size
+    low = min(_least_change(sample, broken, most_corrected), change)
+    high = max(-_least_change(sample, corrected, most_broken), change)
     return Overall(
-        verdict="undecided" if p_value > LEVEL else "better" if corrected > broken else "worse",
-        items=items,
-        wrong_before=int(before.sum()),
-        wrong_now=int(now.sum()),
+        verdict="worse" if worse <= level else "better" if better <= level else "undecided",
+        basis=sample.basis,
+        items=int(items[pair.judged].sum()),
+        wrong_before=int(items[pair.wrong(pair.old)].sum()),
+        wrong_now=int(items[pair.wrong(pair.new)].sum()),
         corrected=corrected,
         broken=broken,
-        change=(broken - corrected) / items,
+        change=change,
         low=low,
         high=high,
-        p_value=p_value,
+        p_value=min(2 * min(worse, better), 1),
     )
 
 
-def sign_test(wins: int, losses: int) -> float:
-    """The chance of so few losses from a fair coin."""
-    return float(bdtr(losses, wins + losses, 0.5)) if wins else 1.0
+def _least_change(sample: Sample, wins: int, losses: float) -> float:
+    """The lower end of a 95% interval for the share of wins less the share of losses."""
+    if sample.basis == "asked":
+        count = int(sample.items.sum())
+        lead = least_lead(wins, int(losses), count - wins - int(losses), ASKED_LEVEL)
+        return lead * count / sample.size
+    # Bonett and Price (2012).
+    size = sample.size + 2
+    up, down = (wins + 1) / size, min((losses + 1) / size, 1)
+    return float(max(up - down - 1.96 * np.sqrt((up + down - (up - down) ** 2) / size), -1))

@@ -1,22 +1,27 @@
 """Whether a blind spot has shrunk or grown, on evidence that the search's selection cannot fake.
 
 Known errors were picked for being the old version's, so any other version corrects some of them
-by luck, and makes as many elsewhere that nobody has labelled. So the errors that are seen to go
-are set against all that could possibly have come, which the predictions bound without any label.
-For two equally good versions the true counts are alike, and an undercount of one against an
-overcount of the other can only err against a change.
+by luck, and makes as many elsewhere that nobody has labelled. So the errors that a label shows to
+have gone are set against all that could possibly have come, and the reverse. For two equally good
+versions the true counts are alike, and an undercount of one against an overcount of the other can
+only err against a change. The same is done within each random sample, where less is unknown.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from scipy.special import betaincinv
 
-from discovery.arrays import Bools
-from discovery.loop.overall import LEVEL, sign_test
-from discovery.loop.versions import Pair, Version
+from discovery.arrays import Bools, Ints
+from discovery.loop import samples
+from discovery.loop.versions import Version, VersionPair
 
+# One-sided, and shared among the blind spots. Growth is a regression, and so has only what the
+# overall tests leave of 5%.
+GROWN_LEVEL = 0.005
+SHRUNK_LEVEL = 0.025
 # A blind spot that has shrunk is fixed if, at 95%, this share of its errors is now right.
 FIXED_SHARE = 0.75
 
@@ -24,11 +29,13 @@ Verdict = Literal["fixed", "shrunk", "remains", "grown", "unknown"]
 
 
 @dataclass(frozen=True)
-class Kind:
+class Spot:
     """Errors that wrongly say a class or, if `missed`, that fail to say it."""
 
     class_index: int
-    missed: bool
+    missed: bool = False
+    # The positions of its items. None stands for every item.
+    members: Ints | None = None
 
 
 @dataclass(frozen=True)
@@ -37,51 +44,59 @@ class SpotChange:
     # The blind spot's confirmed errors that can be judged, and those that are now right.
     errors: int
     corrected: int
-    # Confident errors of its kind that went and that came: the confirmed ones with those that the
-    # error model expects in the pool, and the most that there can be in the whole dataset.
+    # Errors of its kind that went and that came: the confident ones that a label confirms, and
+    # the most that there can be in the whole dataset.
     gone: int
     gone_at_most: int
     come: int
     come_at_most: int
 
 
-def spot_change(pair: Pair, kind: Kind, members: Bools, tests: int) -> SpotChange:
-    """`members` are the blind spot's items. The 5% risk of a false claim is shared by `tests`."""
-    going, coming = (
-        _only_in(pair.old, pair.new, pair, kind),
-        _only_in(pair.new, pair.old, pair, kind),
+def spot_changes(pair: VersionPair, spots: Sequence[Spot]) -> list[SpotChange]:
+    """One for each spot. They share the risk of a false claim."""
+    whole, asked, pooled = (
+        make(pair) for make in (samples.whole_dataset, samples.asked_sample, samples.pool_sample)
     )
-    usable = pair.predicted_by_both & ~pair.retrained_on
-    # Where the old version is right, a new one that differs from it is wrong.
-    old_wrong, old_right = (
-        np.where(pair.labelled, 1, np.nan_to_num(chances))
-        for chances in (pair.error_probability, 1 - pair.error_probability)
-    )
-    gone = int(old_wrong[going & usable & members].sum())
-    come = int(old_right[coming & usable].sum())
-    # Retraining items count here: leaving out the old version's errors would make it look better.
-    gone_at_most, come_at_most = int(going.sum()), int(coming.sum())
+    rate = samples.sampling_rate(pair, pooled.items)
 
-    concerned = (pair.labels if kind.missed else pair.old.predicted) == kind.class_index
-    errors = members & concerned & pair.old.confident & pair.wrong(pair.old)
-    count, right = int(errors.sum()), int(np.sum(errors & ~pair.wrong(pair.new)))
+    def p_value(known: Ints, possible: Ints) -> float:
+        outside = rate * np.sum(~pair.pool[possible])
+        tests = [(whole, 0), (asked, 0), (pooled, outside)]
+        return len(spots) * min(each.p_value(known, possible, hidden) for each, hidden in tests)
 
-    level = LEVEL / tests / 2
-    verdict: Verdict = "remains" if count else "unknown"
-    if sign_test(come, gone_at_most) <= level:
-        verdict = "grown"
-    elif sign_test(gone, come_at_most) <= level:
-        # Clopper and Pearson's lower bound.
-        least = betaincinv(right, count - right + 1, LEVEL) if right else 0
-        verdict = "fixed" if least >= FIXED_SHARE else "shrunk"
-    return SpotChange(verdict, count, right, gone, gone_at_most, come, come_at_most)
+    differing, new_wrong = np.flatnonzero(pair.differing), pair.wrong(pair.new)
+    old_errors = np.flatnonzero(pair.old_confident & pair.wrong(pair.old))
+    # By either measure, so that scaling its confidence down hides no error.
+    new_bold = pair.new_confident | pair.missing | (pair.new.confidence > pair.audit.threshold)
+    changes = []
+    for spot in spots:
+        going = _only_in(pair.old, pair.new, pair, spot, differing)
+        coming = _only_in(pair.new, pair.old, pair, spot, differing)
+        coming = coming[new_bold[coming] & ~pair.retrained_on[coming]]
+        concerned = (pair.labels if spot.missed else pair.old.predicted)[old_errors]
+        errors = old_errors[concerned == spot.class_index]
+        if spot.members is not None:
+            errors = np.intersect1d(errors, spot.members)
+        gone = np.intersect1d(going, errors)
+        come = coming[pair.judged[coming] & pair.new_confident[coming]]
+        count, right = len(errors), int(np.sum(~new_wrong[errors]))
+
+        verdict: Verdict = "remains" if count else "unknown"
+        if p_value(come, going) <= GROWN_LEVEL:
+            verdict = "grown"
+        elif p_value(gone, coming) <= SHRUNK_LEVEL:
+            # Clopper and Pearson's lower bound.
+            least = betaincinv(right, count - right + 1, 0.05) if right else 0
+            verdict = "fixed" if least >= FIXED_SHARE else "shrunk"
+        changes.append(SpotChange(verdict, count, right, *map(len, (gone, going, come, coming))))
+    return changes
 
 
-def _only_in(version: Version, other: Version, pair: Pair, kind: Kind) -> Bools:
-    """The items that could be the version's confident errors of this kind, and not the other's."""
-    differ = (version.predicted != other.predicted) & (version.confident | (version.predicted < 0))
-    # The kind's class is what the other version rightly says, or what this one wrongly does.
-    says = (other if kind.missed else version).predicted
-    fitting = ~pair.labelled | ((pair.labels == kind.class_index) == kind.missed)
-    possible: Bools = differ & fitting & ((says == kind.class_index) | (says < 0))
+def _only_in(version: Version, other: Version, pair: VersionPair, spot: Spot, among: Ints) -> Ints:
+    """Those differing items that could be errors of the spot's kind in this version alone."""
+    # The spot's class is what the other version rightly says, or what this one wrongly does.
+    says = (other if spot.missed else version).predicted[among]
+    labels = pair.labels[among]
+    fitting: Bools = ~pair.labelled[among] | ((labels == spot.class_index) == spot.missed)
+    possible: Ints = among[fitting & ((says == spot.class_index) | (says < 0))]
     return possible

@@ -1,4 +1,4 @@
-"""Two versions of a classifier, and what is known of the items that both predict."""
+"""Two versions of a classifier, and what is known of the items that they predict."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -6,55 +6,148 @@ from functools import cached_property
 import numpy as np
 
 from discovery.arrays import Bools, Floats, Ints
-from discovery.search.evidence import NONE_OF_THESE
+from discovery.search.evidence import CANT_TELL, NONE_OF_THESE
+from discovery.search.streams import Stream
 
 
 @dataclass(frozen=True)
 class Version:
-    """One entry an item. `predicted` is negative where the version's prediction is not known."""
+    """One entry an item. Without a prediction, the class is negative and the confidence NaN."""
 
     predicted: Ints
-    confident: Bools
+    confidence: Floats
 
 
 @dataclass(frozen=True)
-class Pair:
-    """One entry for each item of the dataset."""
+class Audit:
+    """How the old version was audited. Arrays have one entry an item."""
+
+    threshold: float
+    # Empty means every class.
+    critical_classes: tuple[int, ...]
+    seed: int
+    # Drawn uniformly from the pool's items that were not `labelled_before`.
+    sampled: Bools
+    labelled_before: Bools
+
+
+@dataclass(frozen=True)
+class Lots:
+    """Independent uniform draws for each item. Every comparison with one audit has the same."""
+
+    asking: Floats
+    sampling: Floats
+    ties: Floats
+
+
+@dataclass(frozen=True)
+class VersionPair:
+    """Arrays have one entry for each item of the dataset."""
 
     old: Version
     new: Version
-    # A class, or a code of discovery.search.evidence.
+    audit: Audit
+    # A class, or a code of discovery.search.evidence. An unsettled verdict is no label.
     labels: Ints
     # The new version has seen these, so they are no evidence in its favour.
     retrained_on: Bools
-    # Drawn uniformly from the old version's pool.
-    sampled: Bools
-    # The old version's, and NaN where there is no calibrated one.
-    error_probability: Floats
+    # Put to people since the audit, because two versions differed on them.
+    asked: Bools
+    # The position of each item's first byte-identical twin.
+    groups: Ints
+
+    @cached_property
+    def lots(self) -> Lots:
+        return Lots(*Stream.COMPARISON.of(self.audit.seed).random((3, len(self.labels))))
+
+    @cached_property
+    def counted(self) -> Bools:
+        """The items that the old version predicts, with copies taken once."""
+        first: Bools = self.groups == np.arange(len(self.groups))
+        return first & (self.old.predicted >= 0)
+
+    @cached_property
+    def missing(self) -> Bools:
+        return self.counted & (self.new.predicted < 0)
+
+    @cached_property
+    def differing(self) -> Bools:
+        """Including the items for which the new version has no prediction."""
+        differ: Bools = self.old.predicted != self.new.predicted
+        return self.counted & differ
 
     @cached_property
     def labelled(self) -> Bools:
         return self.labels >= NONE_OF_THESE
 
     @cached_property
-    def predicted_by_both(self) -> Bools:
-        return (self.old.predicted >= 0) & (self.new.predicted >= 0)
+    def answered(self) -> Bools:
+        """Labelled, or settled as an item that nobody can tell."""
+        return self.labels >= CANT_TELL
 
     @cached_property
     def judged(self) -> Bools:
         """The items on which both versions can be told right or wrong."""
-        return self.predicted_by_both & self.labelled & ~self.retrained_on
+        return self.counted & ~self.missing & self.labelled & ~self.retrained_on
+
+    @cached_property
+    def open(self) -> Bools:
+        """The differing items that a verdict would make evidence."""
+        return self.differing & ~self.missing & ~self.answered & ~self.retrained_on
 
     def wrong(self, version: Version) -> Bools:
         differs: Bools = version.predicted != self.labels
         return self.judged & differs
 
+    @cached_property
+    def corrected(self) -> Bools:
+        return self.wrong(self.old) & ~self.wrong(self.new)
 
-def as_confident(confidence: Floats, threshold: float, old: Version) -> Bools:
-    """Above the threshold, or else among as many of the most confident as the old version has.
+    @cached_property
+    def broken(self) -> Bools:
+        return self.wrong(self.new) & ~self.wrong(self.old)
 
-    Otherwise a version could hide its errors by scaling its confidence down.
-    """
-    ranked = np.sort(confidence[~np.isnan(confidence)])[::-1][: old.confident.sum()]
-    confident: Bools = (confidence > threshold) | (confidence >= ranked.min(initial=np.inf))
-    return confident
+    @cached_property
+    def possibly_corrected(self) -> Bools:
+        """Retraining items count: they are often picked for being the old version's errors, and
+        without them the rest would flatter it."""
+        right = np.where(
+            self.missing, self.old.predicted != self.labels, self.new.predicted == self.labels
+        )
+        return self.differing & (~self.answered | self.labelled & right)
+
+    @cached_property
+    def possibly_broken(self) -> Bools:
+        right: Bools = self.old.predicted == self.labels
+        return self.differing & ~self.retrained_on & (~self.answered | right)
+
+    @cached_property
+    def old_confident(self) -> Bools:
+        return self.counted & (self.old.confidence > self.audit.threshold)
+
+    @cached_property
+    def new_confident(self) -> Bools:
+        """The new version's most confident items, as many as the old one has above the threshold.
+
+        So the scale of its confidence changes nothing. Ties go by lot. So does a new prediction
+        that carries the old one's confidence, which says nothing about it.
+        """
+        both, lots = np.flatnonzero(self.counted & ~self.missing), self.lots.ties
+        confidence = self.new.confidence[both]
+        copied = self.differing[both] & (confidence == self.old.confidence[both])
+        drawn = np.sort(confidence)[(lots[both] * len(both)).astype(int)]
+        ranked = both[np.lexsort((-lots[both], -np.where(copied, drawn, confidence)))]
+        confident = self.missing & self.old_confident
+        confident[ranked[: self.old_confident[both].sum()]] = True
+        return confident
+
+    def says_critical(self, version: Version) -> Bools:
+        """True also where the prediction is missing."""
+        if not self.audit.critical_classes:
+            return np.ones(len(self.labels), bool)
+        missing: Bools = version.predicted < 0
+        return np.isin(version.predicted, self.audit.critical_classes) | missing
+
+    @cached_property
+    def pool(self) -> Bools:
+        return self.old_confident & self.says_critical(self.old)

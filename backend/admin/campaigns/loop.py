@@ -6,16 +6,18 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST, require_safe
 
+from annotation.entry import entry_url
 from backend.admin.campaigns.access import changeable, readable
 from backend.admin.datasets.forms import TABLES, file_field
 from backend.admin.rendering import page, refusal_as_message, refusal_in
 from backend.admin.work import work_on
 from backend.campaigns.models import Campaign
+from backend.campaigns.plan import MOST_QUESTIONS
 from backend.campaigns.results import results_of
 from backend.datasets.models import Dataset, DatasetSet
 from backend.jobs.progress import retry_failed
 from backend.loop import repairs, screening
-from backend.loop.comparing import follow_up, outcome
+from backend.loop.comparing import follow_up, outcome, tiebreak
 from backend.loop.comparing import request as comparing
 from backend.loop.models import Comparison, Screening
 from backend.reports.files import CSV, attachment
@@ -44,6 +46,10 @@ class CompareForm(forms.Form):
         TABLES,
         "A table with their ids, such as the repair list. They are left out of the comparison.",
     )
+
+
+class AskForm(forms.Form):
+    count = forms.IntegerField(label="Items to ask about", min_value=1, max_value=MOST_QUESTIONS)
 
 
 class ScreenForm(forms.Form):
@@ -97,16 +103,21 @@ def repair_list(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 def comparison_page(request: HttpRequest, pk: int, comparison: int) -> HttpResponse:
     found = _comparison(request, pk, comparison)
+    compared, asking = outcome.outcome_of(found), tiebreak.asking_for(found)
+    unlabelled = compared.differing_unlabelled if compared else 0
     return page(
         request,
         "campaigns/comparison",
         f"Comparison with {found}",
         campaign=found.campaign,
         comparison=found,
-        outcome=outcome.outcome_of(found),
+        outcome=compared,
+        asking=asking,
+        link=asking and request.build_absolute_uri(entry_url(asking.campaign.crowd.link)),
+        ask=AskForm(initial={"count": min(tiebreak.USUAL_COUNT, unlabelled)}),
         work=work_on(found.topic),
         files=list(outcome.FILES),
-        follow_up=found.classifier.campaigns.first(),
+        follow_up=follow_up.launched_for(found),
     )
 
 
@@ -127,12 +138,24 @@ def act_on_comparison(request: HttpRequest, pk: int, comparison: int) -> HttpRes
     if action == "delete":
         comparing.delete(found)
         return redirect(NEXT, pk)
+    if action == "ask":
+        _ask(request, found)
     if action == "follow_up":
         with refusal_as_message(request):
             return redirect("admin:campaigns_campaign_change", follow_up.launch(found).pk)
     if action == "retry":
         retry_failed([found.topic])
     return redirect(COMPARISON, pk, comparison)
+
+
+def _ask(request: HttpRequest, comparison: Comparison) -> None:
+    form = AskForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, str(form.errors["count"][0]))
+        return
+    with refusal_as_message(request):
+        if tiebreak.ask(comparison, form.cleaned_data["count"]) is None:
+            messages.info(request, tiebreak.NOTHING_TO_ASK)
 
 
 def screening_page(request: HttpRequest, pk: int, screened: int) -> HttpResponse:

@@ -9,8 +9,7 @@ from backend.campaigns import artefacts, launching
 from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan
 from backend.campaigns.preparing import imported_labels
-from backend.campaigns.state import State
-from backend.datasets import storage
+from backend.loop.labels import settled_labels
 from backend.loop.models import Comparison
 from discovery.errors import InputError
 from discovery.search.evidence import NONE_OF_THESE, UNASKED
@@ -29,13 +28,18 @@ def launch(comparison: Comparison) -> Campaign:
         raise InputError("The comparison is not done yet.")
     # The lock makes a second click wait, and then find the first one's campaign.
     Comparison.objects.select_for_update().get(pk=comparison.pk)
-    if launched := comparison.classifier.campaigns.first():
+    if launched := launched_for(comparison):
         return launched
     campaign = launching.launch(
         comparison.classifier, plan_of(comparison), owner=earlier.owner, name=name_of(comparison)
     )
     inherit(campaign, earlier)
     return campaign
+
+
+def launched_for(comparison: Comparison) -> Campaign | None:
+    campaigns = comparison.classifier.campaigns.order_by("pk")
+    return next((each for each in campaigns if not each.is_tiebreak), None)
 
 
 def plan_of(comparison: Comparison) -> Plan:
@@ -51,14 +55,8 @@ def name_of(comparison: Comparison) -> str:
 def inherit(campaign: Campaign, earlier: Campaign) -> None:
     """Call it in the transaction that launches `campaign`, before any job can prepare that."""
     assert campaign.crowd.simulated or not earlier.crowd.simulated
-    state, groups = State(earlier), storage.load_array(earlier.dataset.groups)
-    # A verdict that still awaited a second person is asked again rather than taken for a fact.
-    doubtful = [position for position, verdict in state.verdicts.items() if not verdict.settled]
-    sure = (state.knowledge.labels >= NONE_OF_THESE) & ~np.isin(
-        groups[state.positions], groups[doubtful]
-    )
-    labels = np.array(artefacts.inherited_labels(earlier))
-    labels[groups[state.positions[sure]]] = state.knowledge.labels[sure]
-    labels = np.where(imported_labels(earlier.dataset) == UNASKED, labels[groups], UNASKED)
+    labels = settled_labels(earlier)
+    inherited = (labels >= NONE_OF_THESE) & (imported_labels(earlier.dataset) == UNASKED)
+    labels = np.where(inherited, labels, UNASKED)
     files = artefacts.save_arrays(campaign, {"labels": labels})
     artefacts.record(campaign, artefacts.INHERITED, files, None)

@@ -2,17 +2,27 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
+from typing import Any
 
 from backend.campaigns.results import SPECIAL_LABELS
-from backend.datasets.artefacts import Format
+from backend.datasets.artefacts import Arrays, Format
 from backend.datasets.computed import LOOKUP
 from backend.datasets.contents import keys_at
 from backend.loop.models import Comparison
 from backend.reports.files import CSV, JSON
 from backend.reports.spreadsheet import csv_chunks
 from backend.reports.tables import Row
-from discovery.loop.overall import Overall
+from backend.reports.wording import counted
+from discovery.loop.overall import NO_EVIDENCE, Overall
 from discovery.loop.spots import SpotChange
+
+# What each basis counts, and where its change in the error rate lies.
+BASES = {
+    "dataset": ("the {} with a label", "over the whole dataset"),
+    "asked": ("a random {} on which the versions differ", "over the whole dataset"),
+    "pool": ("a random {} of the audited pool", "in the pool"),
+    "both_confident": ("a random {} of which both versions are confident", "on such items"),
+}
 
 
 @dataclass(frozen=True)
@@ -36,8 +46,7 @@ class Compared:
     new_version: str
     # Whether the new version is worse overall, or a blind spot has grown.
     regression: bool
-    # None without a random sample.
-    overall: Overall | None
+    overall: Overall
     blind_spots: tuple[BlindSpotChange, ...]
     classes: tuple[ClassChange, ...]
     # The labelled items that both versions were judged on.
@@ -46,22 +55,56 @@ class Compared:
     # Items that would be in the new version's pool, and were not in the audited one.
     newly_confident: int
     warnings: tuple[str, ...]
+    # The ids in the table of retraining items that name an audited item, and the others.
+    retraining_ids_matched: int = 0
+    retraining_ids_unmatched: int = 0
+    # The items on which the two predictions differ, less the retraining items, and those of them
+    # that people could still be asked about.
+    differing: int = 0
+    differing_unlabelled: int = 0
+    # True while the verdicts of an earlier release's test are withdrawn and not yet replaced.
+    outdated: bool = False
 
     @property
     def headline(self) -> str:
-        if (overall := self.overall) is None:
-            return "Nothing can be said overall: there is no random sample to judge on."
-        verdict = "No clear difference" if overall.verdict == "undecided" else overall.verdict
+        overall = self.overall
+        if self.outdated:
+            return (
+                "Undecided for now: an earlier release made this comparison, with a test that was "
+                "unfair to the new version. Its verdicts are withdrawn until it is judged again."
+            )
+        if overall.basis == "none":
+            return "Undecided overall: the labels so far are no fair test of the two versions."
         change, low, high = (100 * each for each in (overall.change, overall.low, overall.high))
+        items, where = BASES[overall.basis]
+        items = items.format(counted(overall.items, "item"))
+        p_value = "p < 0.001" if overall.p_value < 0.001 else f"p = {overall.p_value:.2g}"
         return (
-            f"{verdict.capitalize()} overall: of {overall.items:,} random items of the audited "
-            f"pool, the old version is wrong on {overall.wrong_before:,} and the new on "
-            f"{overall.wrong_now:,} ({change:+.0f} points, 95% interval {low:+.0f} to {high:+.0f}; "
-            f"p = {overall.p_value:.2g})."
+            f"{overall.verdict.capitalize()} overall: of {items}, "
+            f"the old version is wrong on {overall.wrong_before:,} and the new on "
+            f"{overall.wrong_now:,}. The error rate {where} changes by {change:+.1f} points "
+            f"(95% interval {low:+.1f} to {high:+.1f}; {p_value})."
         )
 
 
-COMPARED = Format("comparison", Compared, ("retrained_on", "judged"))
+def _withdraw_verdicts(value: Any, arrays: Arrays) -> tuple[Any, Arrays]:
+    """Version 1 tested on items that favoured the old version, and on estimated counts."""
+    unknown = {"verdict": "unknown"}
+    withdrawn = {
+        "regression": False,
+        "overall": vars(NO_EVIDENCE),
+        "outdated": True,
+        **{name: [each | unknown for each in value[name]] for name in ("blind_spots", "classes")},
+    }
+    return value | withdrawn, arrays
+
+
+COMPARED = Format(
+    "comparison",
+    Compared,
+    ("retrained_on", "retraining_ids", "predicted", "confidence", "judged"),
+    upgrades=(_withdraw_verdicts,),
+)
 SPOT_COLUMNS = ("blind_spot", "title", *(field.name for field in fields(SpotChange)))
 ITEM_COLUMNS = ("id", "label", "old_prediction", "new_prediction", "change", "in_sample")
 # By whether the old version is right, and whether the new one is.

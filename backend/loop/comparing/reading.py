@@ -11,16 +11,13 @@ from backend.datasets.importing import preparing
 from backend.datasets.importing.classifier import keep_model
 from backend.datasets.importing.request import ImportFiles
 from backend.datasets.models import Dataset
-from backend.datasets.readers import columns
 from backend.datasets.readers.classes import Classes, ClassList, reconcile_classes
 from backend.datasets.readers.files import some
-from backend.datasets.readers.index import ItemIndex
 from backend.datasets.readers.predictions import read_predictions
-from backend.datasets.readers.tables import open_table
 from backend.jobs.running import Claim
 from backend.loop.comparing.request import CLASSIFY, JUDGE, VersionFiles
+from backend.loop.comparing.retraining import Retraining, read_retraining
 from backend.loop.models import Comparison
-from discovery.arrays import Bools
 from discovery.errors import InputError
 
 
@@ -32,12 +29,10 @@ def read(claim: Claim, *, comparison: int, files: dict[str, Any]) -> None:
     path = storage.local_path if given.uploaded else Path
     index, notices = index_of(dataset), list[str]()
 
-    seen = np.zeros(dataset.size, bool)
+    retraining = Retraining(np.zeros(dataset.size, bool))
     if given.retrained_on:
-        seen = _named_in(path(given.retrained_on), index, dataset)
-        if not seen.any():
-            name = Path(given.retrained_on).name
-            notices.append(f"{name} names no item of {dataset.name}, so none was left out.")
+        retraining = read_retraining(path(given.retrained_on), index, dataset)
+        notices += retraining.notices
     file = read_predictions(path(given.predictions), index) if given.predictions else None
     lists = [file.class_list] if file else []
     if given.model:
@@ -55,7 +50,9 @@ def read(claim: Claim, *, comparison: int, files: dict[str, Any]) -> None:
         notices += new.notices
         preparing.store_predictions(classifier, new.predicted, new.confidence, new.probabilities)
 
-    found.files = {"retrained_on": storage.save_array(f"{found.folder}/retrained_on", seen)}
+    counts = np.array([retraining.matched, retraining.unmatched])
+    arrays = {"retrained_on": retraining.items, "retraining_ids": counts}
+    found.files = storage.save_arrays(found.folder, arrays)
     found.notices = notices
     with claim.finishing():
         classifier.save()
@@ -72,19 +69,7 @@ def _audited_classes(dataset: Dataset, lists: list[ClassList]) -> Classes:
     if foreign := classes.names[len(dataset.classes) :]:
         raise InputError(
             f"The new version has the class {some(foreign)}, which participants were never "
-            "offered, so their answers cannot judge it. Import it and audit it afresh."
+            "offered, so their answers cannot judge it. Import the items again with a --classes "
+            "file that lists both versions' classes, and audit that."
         )
     return classes
-
-
-def _named_in(path: Path, index: ItemIndex, dataset: Dataset) -> Bools:
-    """With their byte-identical twins. Other ids are passed over: a training set has many."""
-    table = open_table(path, columns.ID)
-    id_column, named = index.id_column(table), np.zeros(len(index), bool)
-    for block in table.blocks():
-        for id in block.texts(id_column):
-            # The repair list puts an apostrophe before an id that looks like a formula.
-            found = index.candidates(id) or index.candidates(id.removeprefix("'"))
-            named[[at for at in found if at < len(index)]] = True
-    groups = storage.load_array(dataset.groups)
-    return np.isin(groups, groups[named])

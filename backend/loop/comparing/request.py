@@ -20,6 +20,7 @@ READ_HERE = JobKind("comparison.read", "Reading the new version", Queue.COMMAND)
 READ_UPLOADS = JobKind("comparison.read", "Reading the new version", Queue.MODEL)
 CLASSIFY = JobKind("comparison.predict", "Running the new version", Queue.MODEL)
 JUDGE = JobKind("comparison.judge", "Comparing the versions", Queue.MODEL)
+JUDGE_AGAIN = JobKind("comparison.judge", "Comparing the versions")
 
 FIELDS = ("predictions", "model", "retrained_on")
 

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from django.core.management import call_command
 
@@ -52,5 +54,14 @@ def run(capsys):
     def command(name, *arguments):
         call_command(name, *map(str, arguments))
         return "".join(capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture
+def compare(run, tmp_path):
+    def command(campaign, *options):
+        said = run("compare", campaign.pk, *options, "--out", tmp_path / "out")
+        return said, json.loads((tmp_path / "out" / "comparison.json").read_text())
 
     return command

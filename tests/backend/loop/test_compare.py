@@ -1,8 +1,10 @@
-import json
 from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pytest
+from django.apps import apps
 
 from annotation.models import Question
 from backend.campaigns import control
@@ -12,21 +14,21 @@ from backend.datasets.contents import column
 from backend.datasets.models import Classifier
 from backend.jobs.progress import wait_for
 from backend.loop.comparing import follow_up, request
+from backend.loop.comparing.outcome import outcome_of
 from backend.loop.models import Comparison
 from backend.loop.repairs import repair_list
 from backend.reports.tables import item_rows
 from backend.simulation.demo.material import write_table
 from discovery.errors import InputError
-from tests.backend.helpers import simulated, small_plan, table
-
-
-@pytest.fixture
-def compare(run, tmp_path):
-    def command(campaign, *options):
-        said = run("compare", campaign.pk, *options, "--out", tmp_path / "out")
-        return said, json.loads((tmp_path / "out" / "comparison.json").read_text())
-
-    return command
+from tests.backend.admin.helpers import signed_in, url, words
+from tests.backend.helpers import (
+    answer_oracle,
+    launched,
+    simulated,
+    small_plan,
+    table,
+    truth_by_position,
+)
 
 
 def labels_of(campaign):
@@ -158,3 +160,54 @@ def test_a_pipeline_does_not_pass_without_a_random_sample(compare, dataset, samp
 
     with pytest.raises(InputError, match="cannot be ruled out"):
         compare(campaign, "--predictions", sample.predictions, "--fail-on-regression")
+    overall = compare(campaign, "--predictions", sample.predictions)[1]["overall"]
+    assert (overall["verdict"], overall["basis"]) == ("undecided", "none")
+
+
+def test_retraining_ids_match_exactly(compare, live, truth, version, tmp_path):
+    first, second, third, *_ = truth
+    ids = [first, first, f"train/cat/{second}", third.upper(), "elsewhere.jpg"]
+    write_table(tmp_path / "used.csv", ["id"], [[id] for id in ids])
+    options = "--predictions", version(truth), "--retrained-on", tmp_path / "used.csv"
+    said, outcome = compare(live, *options)
+
+    assert outcome["retrained_on"] == 1
+    assert "Of 4 retraining ids, 1 matched an audited item and 3 did not" in said
+    assert "2 ids that an audited item's only resembles" in said
+
+
+def test_one_persons_unconfirmed_answers_judge_nothing(compare, dataset, sample, truth, version):
+    dataset.items.filter(position=0).update(label=truth[column(dataset, "key")[0]])
+    campaign = launched(dataset, small_plan(20, random_share=1, explain=False, oracle_answers=2))
+    answer_oracle(campaign, truth_by_position(dataset, sample))
+    control.finish(campaign)
+    wait_for([campaign.topic])
+    _, outcome = compare(campaign, "--predictions", version(dict.fromkeys(truth, "bedroom")))
+
+    assert outcome["judged"] == 1
+    assert not outcome["regression"]
+
+
+def test_a_comparison_of_the_first_release_is_withdrawn_and_judged_again(
+    compare, live, truth, version
+):
+    _, sound = compare(live, "--predictions", version(truth))
+    stored = Comparison.objects.get()
+    kept = Path(__file__).parents[1].joinpath("formats", "comparison.1.txt").read_text()
+    then = {name: value for name, value in sound.items() if f"value.{name}" in kept}
+    then["overall"] = {**sound["overall"], "verdict": "worse"}
+    del then["overall"]["basis"]
+    then["classes"] = [{**each, "verdict": "grown"} for each in sound["classes"]]
+    files = {name: stored.files[name] for name in ("retrained_on", "judged")}
+    Comparison.objects.update(version=1, value=then | {"regression": True}, files=files)
+    address = f"{url(live, 'next')}comparisons/{stored.pk}/"
+
+    opened = outcome_of(Comparison.objects.get())
+    assert (opened.outdated, opened.regression) == (True, False)
+    assert opened.overall.verdict == "undecided"
+    assert {each.verdict for each in opened.classes} == {"unknown"}
+    assert "verdicts are withdrawn" in words(signed_in(live.owner).get(address))
+
+    import_module("backend.loop.migrations.0004_judge_again").judge_again(apps, None)
+    wait_for([stored.topic])
+    assert Comparison.objects.get().value == sound

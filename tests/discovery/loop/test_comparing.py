@@ -1,127 +1,190 @@
+"""The simulations are those of `benchmarks.loop.verdicts`, with fewer runs."""
+
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.special import softmax
 from scipy.stats import binomtest
 
+from benchmarks.loop.verdicts import CHANGED, EQUAL, SETTINGS, Setting, World, outcomes
 from discovery.loop.overall import overall
-from discovery.loop.spots import Kind, spot_change
-from discovery.loop.versions import Pair, Version, as_confident
+from discovery.loop.samples import asked_sample, to_ask
+from discovery.loop.spots import Spot, spot_changes
+from discovery.loop.versions import Audit, Version, VersionPair
 from discovery.search.evidence import CANT_TELL, UNASKED
 
-SIZE, CLASSES, THRESHOLD = 2000, 4, 0.65
-SPURIOUS, MISSED = Kind(0, missed=False), Kind(1, missed=True)
+SPURIOUS, MISSED = Spot(0), Spot(1, missed=True)
 
 
-class World:
-    """A cue in some items of class 1 pulls towards class 0. The audit seeks out those errors."""
-
-    def __init__(self, seed):
-        self.random = np.random.default_rng(seed)
-        self.truth = self.random.integers(CLASSES, size=SIZE)
-        self.cued = (self.truth == 1) & (self.random.random(SIZE) < 0.6)
-
-    def version(self, pull, temperature=1):
-        logits = 4 * np.eye(CLASSES)[self.truth] + self.random.normal(size=(SIZE, CLASSES))
-        logits[self.cued, 0] += pull
-        probabilities = softmax(logits / temperature, axis=1)
-        return probabilities.argmax(1), probabilities.max(1)
-
-    def pair(self, old_pull, new_pull, temperature=1):
-        predicted, confidence = self.version(old_pull)
-        old = Version(predicted, confidence > THRESHOLD)
-        pool = np.flatnonzero(old.confident)
-        sampled = np.isin(np.arange(SIZE), self.random.choice(pool, 200, replace=False))
-        searched = old.confident & (predicted != self.truth) & (self.random.random(SIZE) < 0.8)
-        labels = np.where(sampled | searched, self.truth, UNASKED)
-        chances = np.where(old.confident, np.where(predicted == self.truth, 0.01, 0.9), np.nan)
-        predicted, confidence = self.version(new_pull, temperature)
-        new = Version(predicted, as_confident(confidence, THRESHOLD, old))
-        return Pair(old, new, labels, np.zeros(SIZE, bool), sampled, chances)
-
-    def change(self, pair, kind):
-        return spot_change(pair, kind, self.cued, tests=2)
+def verdict(pair):
+    return overall(pair)[0].verdict
 
 
-@pytest.mark.parametrize("kind", [SPURIOUS, MISSED])
-@pytest.mark.parametrize("temperature", [0.3, 1, 10])
-def test_another_seed_corrects_many_known_errors_and_changes_no_blind_spot(kind, temperature):
-    for world in map(World, range(40)):
-        change = world.change(world.pair(4, 4, temperature), kind)
-
-        assert change.corrected > change.errors / 4
-        assert change.verdict == "remains"
+def audited(new_version, seed=0, **setting):
+    world = World(seed, Setting(**setting))
+    return world, world.audited(new_version(world))[0]
 
 
-def test_leaving_out_the_old_errors_does_not_make_a_blind_spot_grow():
-    for world in map(World, range(40)):
-        pair = world.pair(4, 4)
-        pair = replace(pair, retrained_on=pair.wrong(pair.old) & ~pair.sampled)
+@pytest.mark.parametrize("name", EQUAL)
+def test_an_equally_good_version_is_seldom_a_regression_or_better(name):
+    # Another size draws another world, so that the settings' runs are independent.
+    settings = [replace(each, size=each.size + at) for at, each in enumerate(SETTINGS.values())]
+    runs = [outcomes(EQUAL[name], setting, 20, looks=(0,)) for setting in settings]
+    assert np.mean(runs, axis=(0, 2, 3)).max() <= 0.05
 
-        assert world.change(pair, SPURIOUS).verdict == "remains"
+
+def test_looking_again_after_asking_adds_few_false_regressions():
+    regression, _ = outcomes(
+        EQUAL["Shared errors"], Setting(size=1500, good_error_model=False), 100
+    )
+    assert regression.any(1).mean() <= 0.05
 
 
-@pytest.mark.parametrize("kind", [SPURIOUS, MISSED])
+@pytest.mark.parametrize("good", [True, False])
+def test_a_version_that_only_corrects_errors_is_never_a_regression(good):
+    for setting in SETTINGS.values():
+        setting = replace(setting, good_error_model=good)
+        assert not outcomes(CHANGED["Corrects 5%"], setting, 5, looks=(0, 60))[0].any()
+
+
 @pytest.mark.parametrize(
-    ("old", "new", "verdict"), [(6, 0, "fixed"), (6, 4, "shrunk"), (3, 8, "grown")]
+    ("name", "side"), [("Corrects 2.5%, breaks 7.5%", 0), ("Corrects 7.5%, breaks 2.5%", 1)]
 )
-def test_a_real_change_is_reported_and_its_bounds_hold(kind, old, new, verdict):
-    world = World(0)
-    pair = world.pair(old, new)
-    change = world.change(pair, kind)
-
-    def only_in(version, other):
-        concerned = (world.truth if kind.missed else version.predicted) == kind.class_index
-        wrong = version.confident & (version.predicted != world.truth)
-        spared = (other.predicted == kind.class_index) == kind.missed
-        return np.sum(concerned & wrong & spared)
-
-    assert change.verdict == verdict
-    assert change.gone <= only_in(pair.old, pair.new) <= change.gone_at_most
-    assert change.come - 1 <= only_in(pair.new, pair.old) <= change.come_at_most
+def test_sixty_more_verdicts_show_five_points(name, side):
+    assert outcomes(CHANGED[name], Setting(), 150, looks=(60,))[side].mean() >= 0.8
 
 
-def test_unlabelled_suspects_show_a_repair_when_the_known_errors_were_trained_on():
-    world = World(0)
-    pair = world.pair(6, 0)
-    pair = replace(pair, retrained_on=pair.wrong(pair.old))
-    uncalibrated = replace(pair, error_probability=np.full(SIZE, np.nan))
-
-    assert world.change(pair, SPURIOUS).verdict == "shrunk"
-    assert world.change(uncalibrated, SPURIOUS).verdict == "unknown"
+def test_the_audit_alone_shows_a_large_change():
+    assert outcomes(CHANGED["Breaks 15%"], Setting(), 20, looks=(0,))[0].mean() >= 0.9
+    gain = CHANGED["Independent, 10 points better"]
+    assert outcomes(gain, Setting(sample=400), 20, looks=(0,))[1].mean() >= 0.9
 
 
-def test_errors_used_for_retraining_prove_nothing():
-    world = World(0)
-    pair = world.pair(6, 0)
-    change = world.change(replace(pair, retrained_on=world.cued), SPURIOUS)
+def test_the_asked_samples_interval_holds_the_change_over_the_whole_dataset():
+    for seed in range(30):
+        world, pair = audited(CHANGED["Independent, 10 points better"], seed)
+        result = overall(world.asked(pair, 60))[0]
+        old, new = (np.mean(each.predicted != world.truth) for each in (pair.old, pair.new))
 
-    assert (change.verdict, change.errors) == ("unknown", 0)
-
-
-def test_withheld_predictions_cannot_hide_new_errors():
-    world = World(0)
-    pair = world.pair(4, 4)
-    labelled = pair.labels >= 0
-    new = Version(np.where(labelled, pair.new.predicted, -1), pair.new.confident & labelled)
-
-    for kind in (SPURIOUS, MISSED):
-        assert world.change(replace(pair, new=new), kind).verdict == "remains"
+        assert result.basis == "asked"
+        assert result.low < new - old < result.high
 
 
-def test_overall_verdict_is_mcnemars_on_the_sample_alone():
-    # Nine corrected, one broken, ten right in both, one that nobody could tell, and 30 searched.
-    old = np.array([1] * 9 + [0] * 12 + [1] * 30)
-    new = np.array([0] * 9 + [1] + [0] * 41)
-    labels, confident = np.array([0] * 20 + [CANT_TELL] + [0] * 30), np.ones(51, bool)
-    versions = Version(old, confident), Version(new, confident)
-    pair = Pair(*versions, labels, ~confident, np.arange(51) < 21, np.full(51, np.nan))
-    result = overall(pair)
+def test_the_scale_of_the_new_confidence_changes_nothing():
+    _, pair = audited(CHANGED["Independent, 16 points worse"], sample=300)
+    timid = replace(pair, new=replace(pair.new, confidence=pair.new.confidence / 2))
+    assert overall(timid)[0] == overall(pair)[0]
+    assert verdict(pair) == "worse"
+
+
+def test_a_pool_that_flatters_the_old_version_is_no_fair_evidence():
+    _, pair = audited(EQUAL["Constant confidence"], sample=None)
+    assert overall(pair)[0].basis == "none"
+    _, pair = audited(EQUAL["Independent errors"], critical_classes=(0,))
+    assert overall(pair)[0].basis == "none"
+
+
+def test_withheld_predictions_make_no_version_better_and_clear_none():
+    world, pair = audited(EQUAL["Independent errors"], sample=1000)
+    hidden = pair.new.predicted != world.truth
+    new = Version(np.where(hidden, -1, pair.new.predicted), np.where(hidden, np.nan, 0.9))
+    pair = replace(pair, new=new)
+
+    assert overall(pair)[0].basis == "none"
+    assert verdict(world.asked(pair, 200)) == "undecided"
+    assert {change.verdict for change in spot_changes(pair, [SPURIOUS, MISSED])} == {"remains"}
+
+
+def test_earlier_labels_are_free_but_not_favoured():
+    world, pair = audited(EQUAL["Independent errors"], imported=(0, 0.9))
+    assert not pair.labelled[to_ask(pair, 300)].any()
+    items = asked_sample(world.asked(pair, 300)).items
+    old_wrong = pair.old.predicted != world.truth
+
+    assert np.sum(items & ~pair.labelled) == 300 < items.sum()
+    assert old_wrong[items].mean() == pytest.approx(old_wrong[pair.differing].mean(), abs=0.05)
+
+
+def test_unanswered_questions_count_against_either_version():
+    world, pair = audited(EQUAL["Independent errors"])
+    asked = world.asked(pair, 200)
+    # People have so far settled only the items that the new version has right.
+    slow = asked.asked & (pair.new.predicted != world.truth)
+    assert verdict(replace(asked, labels=np.where(slow, UNASKED, asked.labels))) == "undecided"
+
+
+def by_hand(old, new, labels, sampled):
+    size = len(labels)
+    nothing = np.zeros(size, bool)
+    versions = (
+        Version(np.array(old), np.full(size, 0.9)),
+        Version(np.array(new), np.full(size, 0.8)),
+    )
+    audit = Audit(0.65, (), 0, np.arange(size) < sampled, nothing)
+    return VersionPair(*versions, audit, np.array(labels), nothing, nothing, np.arange(size))
+
+
+def test_the_audits_verdict_is_mcnemars_on_the_sample_alone():
+    # Nine corrected, one broken, ten right in both, one that nobody could tell, 30 that the search
+    # found and 40 that nobody has seen.
+    old, new = [1] * 9 + [0] * 12 + [1] * 70, [0] * 9 + [1] + [0] * 81
+    pair = by_hand(old, new, [0] * 20 + [CANT_TELL] + [0] * 30 + [UNASKED] * 40, sampled=21)
+    result = overall(pair)[0]
 
     assert (result.verdict, result.items, result.corrected, result.broken) == ("better", 20, 9, 1)
     assert result.p_value == pytest.approx(binomtest(1, 10).pvalue)
-    assert result.low < result.change == -0.4 < result.high < 0
-    assert overall(replace(pair, old=pair.new, new=pair.old)).verdict == "worse"
-    assert overall(replace(pair, new=pair.old)).verdict == "undecided"
-    assert overall(replace(pair, sampled=~confident)) is None
+    assert result.low < result.change < result.high < 0
+    assert verdict(replace(pair, old=pair.new, new=pair.old)) == "worse"
+    assert verdict(replace(pair, new=pair.old)) == "undecided"
+
+
+def test_copies_of_one_item_count_once():
+    pair = by_hand([0] * 20, [1] * 9 + [0] * 11, [0] * 20, sampled=20)
+    assert verdict(pair) == "worse"
+    assert (
+        verdict(replace(pair, groups=np.where(np.arange(20) < 9, 0, np.arange(20)))) == "undecided"
+    )
+
+
+def cued(old_share, new_share, seed=0, **setting):
+    """Each version calls that share of class 1 class 0, on items of its own."""
+    world = World(seed, Setting(**setting))
+
+    def version(share):
+        pulled = (world.truth == 1) & (world.random.random(len(world.truth)) < share)
+        return Version(np.where(pulled, 0, world.truth), world.random.uniform(0.6, 1, len(pulled)))
+
+    world.old = version(old_share)
+    return world, world.audited(version(new_share))[0]
+
+
+@pytest.mark.parametrize("spot", [SPURIOUS, MISSED])
+@pytest.mark.parametrize(
+    ("old", "new", "expected"), [(0.3, 0, "fixed"), (0.9, 0.4, "shrunk"), (0.02, 0.8, "grown")]
+)
+def test_a_real_change_in_a_blind_spot_is_reported_and_its_bounds_hold(spot, old, new, expected):
+    world, pair = cued(old, new)
+    (change,) = spot_changes(pair, [spot])
+    before, now = (each.predicted != world.truth for each in (pair.old, pair.new))
+
+    assert change.verdict == expected
+    assert change.gone <= np.sum(before & ~now) <= change.gone_at_most
+    assert change.come <= np.sum(now & ~before & pair.new_confident) <= change.come_at_most
+
+
+@pytest.mark.parametrize("retrained", [False, True])
+def test_another_seed_corrects_many_known_errors_and_changes_no_blind_spot(retrained):
+    for seed in range(20):
+        world, pair = cued(0.4, 0.4, seed, retrained=retrained)
+        for change in spot_changes(world.asked(pair, 60), [SPURIOUS, MISSED]):
+            assert change.corrected > change.errors / 4
+            assert change.verdict == "remains"
+
+
+def test_asking_shows_a_repair_when_the_known_errors_were_trained_on():
+    world, pair = cued(0.5, 0)
+    pair = replace(pair, retrained_on=pair.wrong(pair.old))
+    (before,), (after,) = (spot_changes(each, [SPURIOUS]) for each in (pair, world.asked(pair, 30)))
+
+    assert (before.verdict, before.errors) == ("unknown", 0)
+    assert after.verdict == "fixed"

@@ -3,16 +3,25 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from backend.cli import campaigns, importing, recognising
+import numpy as np
+from django.db import transaction
+
+from annotation import questions
+from annotation.models import Task
+from backend.campaigns import control
+from backend.campaigns.models import Campaign
+from backend.cli import campaigns, importing, recognising, serving
 from backend.cli.base import ProductCommand
 from backend.cli.outputs import Output
 from backend.cli.waiting import showing_progress
 from backend.jobs.progress import wait_for
-from backend.loop.comparing import follow_up, request
+from backend.loop.comparing import follow_up, request, tiebreak
 from backend.loop.comparing.outcome import FILES, Compared, outcome_of
 from backend.loop.models import Comparison
 from backend.reports.wording import counted
-from backend.simulation.people import CrowdSettings
+from backend.simulation.people import CrowdSettings, World
+from backend.simulation.rehearsal import Team
+from backend.simulation.truth import read_truth
 from discovery.errors import InputError
 
 # A user's mistake exits with 1, and a wrong option with 2.
@@ -32,16 +41,29 @@ class Command(ProductCommand):
             action="store_true",
             help=f"exit with {REGRESSION} if it is worse overall, or a blind spot has grown",
         )
+        add(
+            "--ask",
+            type=int,
+            metavar="N",
+            help="ask people about N more of the items on which the versions differ; "
+            f"{tiebreak.USUAL_COUNT} usually settle it",
+        )
         add("--follow-up", action="store_true", help="launch a campaign on it, with every label")
-        add = parser.add_argument_group("the follow-up of a simulated campaign").add_argument
+        add = parser.add_argument_group(
+            "--ask or --follow-up, after a simulated campaign"
+        ).add_argument
         add("--truth", type=Path, metavar="FILE", help="a table of id and label")
         add("--truth-boxes", type=Path, metavar="FILE", help="COCO boxes, for the concept tasks")
 
     def handle(self, *, campaign: str, out: Path, truth: Path | None, **options: Any) -> None:
-        found = campaigns.finished_campaign(campaign)
-        if bool(truth) != (options["follow_up"] and found.crowd.simulated):
+        found, count = campaigns.finished_campaign(campaign), options["ask"]
+        if count is not None:
+            tiebreak.check_count(count)
+        if bool(truth) != (bool(count or options["follow_up"]) and found.crowd.simulated):
             raise InputError(
-                "The --follow-up of a simulated campaign needs --truth, and only that."
+                "--truth is only for --ask or --follow-up after a simulated campaign."
+                if truth
+                else f"{found} is simulated, so --ask or --follow-up needs --truth FILE."
             )
         tables = [name for name in ("predictions", "retrained_on") if options[name]]
         files = request.VersionFiles(
@@ -55,6 +77,9 @@ class Command(ProductCommand):
         try:
             with showing_progress([comparison.topic]):
                 wait_for([comparison.topic])
+            comparison.refresh_from_db()
+            if count:
+                _ask(comparison, count, truth)
         except BaseException:
             request.delete(comparison)
             raise
@@ -62,17 +87,75 @@ class Command(ProductCommand):
         outcome = outcome_of(comparison)
         assert outcome
         output.write({out / name: file(comparison, outcome) for name, (_, file) in FILES.items()})
+        asking = tiebreak.asking_for(comparison)
         _report(outcome, out)
+        if advice := _next_step(outcome, asking, count):
+            print(advice)
 
         if options["follow_up"]:
             _follow_up(comparison, truth, options["truth_boxes"])
         elif outcome.newly_confident:
             print("--follow-up launches a campaign on the new version that reuses every label.")
-        if options["fail_on_regression"] and outcome.regression:
-            print("The new version is a regression.", file=sys.stderr)
-            sys.exit(REGRESSION)
-        if options["fail_on_regression"] and outcome.overall is None:
-            raise InputError("Without a random sample, a regression cannot be ruled out.")
+        if options["fail_on_regression"]:
+            _fail_unless_cleared(outcome, asking)
+
+
+def _fail_unless_cleared(outcome: Compared, asking: tiebreak.Asking | None) -> None:
+    if outcome.regression:
+        print("The new version is a regression.", file=sys.stderr)
+        sys.exit(REGRESSION)
+    if asking and asking.waiting and outcome.overall.verdict == "undecided":
+        raise InputError("Until people have answered, a regression cannot be ruled out.")
+    if outcome.overall.basis == "none":
+        raise InputError("Without fair evidence, a regression cannot be ruled out.")
+
+
+def _ask(comparison: Comparison, count: int, labels: Path | None) -> None:
+    """With `labels`, simulated people answer at once."""
+    if labels is None:
+        tiebreak.ask(comparison, count)
+        return
+    # Nothing is left of the questions if the truth lacks one of their items.
+    with transaction.atomic():
+        campaign = tiebreak.ask(comparison, count, simulated=True)
+        if campaign is None:
+            return
+        posed = np.array(list(questions.progress(campaign.crowd, Task.ORACLE)))
+        truth = read_truth(campaign.dataset, posed, labels, None)
+    world = World(truth, campaign.dataset.classes, _crowd_of(comparison.campaign))
+    random = np.random.default_rng([campaign.plan.search.seed, len(posed)])
+    team = Team(campaign, Task.ORACLE, world, random)
+    try:
+        while team.work():
+            wait_for([campaign.topic])
+    finally:
+        control.finish(campaign)
+        wait_for([campaign.topic])
+    wait_for([comparison.topic])
+
+
+def _crowd_of(simulated: Campaign) -> CrowdSettings:
+    assert simulated.simulation
+    return CrowdSettings(**{k: v for k, v in simulated.simulation.items() if k != "scores"})
+
+
+def _next_step(outcome: Compared, asking: tiebreak.Asking | None, count: int | None) -> str:
+    if asking and asking.waiting:
+        base, campaign = serving.last_base_url(), asking.campaign
+        return (
+            f"Campaign {campaign.pk} has {counted(asking.waiting, 'question')} for people. Nobody "
+            "is recruited or paid until you say so. While `blindspotter serve` runs:\n"
+            f"  People answer at {base}{serving.entry_page(campaign)}\n"
+            f"  You answer, or recruit, at {base}{serving.campaign_page(campaign)}\n"
+            "Then run this command without --ask, or watch the comparison's page."
+        )
+    if count and not asking:
+        return tiebreak.NOTHING_TO_ASK
+    if outcome.overall.verdict == "undecided" and outcome.differing_unlabelled:
+        more = min(tiebreak.USUAL_COUNT, outcome.differing_unlabelled)
+        option = f"--ask {more}{' --truth FILE' * outcome.simulated}"
+        return f"{option} puts {more} more of the differing items to people."
+    return ""
 
 
 def _report(outcome: Compared, out: Path) -> None:
@@ -80,8 +163,16 @@ def _report(outcome: Compared, out: Path) -> None:
         f"Campaign {outcome.campaign}{', simulated' * outcome.simulated}: {outcome.new_version} "
         f"against {outcome.old_version}, on {counted(outcome.judged, 'labelled item')}."
     )
-    if outcome.retrained_on:
-        print(f"Left out: {counted(outcome.retrained_on, 'item')} used for retraining.")
+    if listed := outcome.retraining_ids_matched + outcome.retraining_ids_unmatched:
+        print(
+            f"Of {counted(listed, 'retraining id')}, {outcome.retraining_ids_matched:,} matched an "
+            f"audited item and {outcome.retraining_ids_unmatched:,} did not. Left out, with any "
+            f"copies: {counted(outcome.retrained_on, 'item')}."
+        )
+    print(
+        f"The versions differ on {counted(outcome.differing, 'item')}, "
+        f"{outcome.differing_unlabelled:,} of them unlabelled."
+    )
     print(outcome.headline)
     for at, spot in enumerate(outcome.blind_spots):
         if at < campaigns.BLIND_SPOTS_SHOWN or spot.verdict not in ("remains", "unknown"):
@@ -105,8 +196,7 @@ def _follow_up(comparison: Comparison, truth: Path | None, boxes: Path | None) -
         campaign = follow_up.launch(comparison)
         print(f"Launched campaign {campaign.pk}. `blindspotter serve` opens it to participants.")
         return
-    assert earlier.simulation
-    crowd = CrowdSettings(**{k: v for k, v in earlier.simulation.items() if k != "scores"})
+    crowd = _crowd_of(earlier)
     plan, name = follow_up.plan_of(comparison), follow_up.name_of(comparison)
     campaign = campaigns.simulate(earlier.dataset, plan, crowd, truth, boxes, name, comparison)
     campaigns.report(campaign, None)

@@ -1,0 +1,44 @@
+"""Gathers what is stored about a comparison's two versions."""
+
+import numpy as np
+
+from annotation import questions
+from annotation.models import Task
+from backend.campaigns.preparing import known_labels
+from backend.campaigns.results import Results
+from backend.datasets.artefacts import stored_arrays
+from backend.datasets.models import Classifier
+from backend.datasets.storage import load_array
+from backend.loop.labels import settled_labels, tiebreak_of
+from backend.loop.models import Comparison
+from discovery.loop.versions import Audit, Version, VersionPair
+from discovery.search.evidence import UNASKED
+
+
+def pair_of(comparison: Comparison, results: Results) -> VersionPair:
+    """With the verdicts as they are now. `results` are those of the comparison's campaign."""
+    campaign, stored = comparison.campaign, stored_arrays(comparison)
+    plan, dataset = campaign.plan, campaign.dataset
+    sampled, asked = np.zeros((2, dataset.size), bool)
+    sampled[results.positions[results.sample_rows]] = True
+    if tiebreak := tiebreak_of(campaign):
+        asked[list(questions.progress(tiebreak.crowd, Task.ORACLE))] = True
+    critical = tuple(map(dataset.classes.index, plan.critical_classes))
+    return VersionPair(
+        old=_version(campaign.classifier),
+        # Version 1 of the format kept no predictions for the retraining items.
+        new=Version(stored["predicted"], stored["confidence"])
+        if "predicted" in stored
+        else _version(comparison.classifier),
+        audit=Audit(
+            plan.threshold, critical, plan.search.seed, sampled, known_labels(campaign) != UNASKED
+        ),
+        labels=settled_labels(campaign),
+        retrained_on=stored["retrained_on"],
+        asked=asked,
+        groups=load_array(dataset.groups),
+    )
+
+
+def _version(classifier: Classifier) -> Version:
+    return Version(load_array(classifier.predicted), load_array(classifier.confidence))

@@ -1,0 +1,188 @@
+"""Puts the items on which two versions differ to people, and follows their answers.
+
+The questions live in a campaign of their own, which has no search. So the links, recruitment, pay,
+quality checks and API of any campaign serve them, and the audit's results stay as they were.
+"""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+import numpy as np
+from django.db import transaction
+
+from annotation import checks, crowds, quality, questions
+from annotation.models import Crowd, Question, Task
+from annotation.pages.models import ClassExample, Wording
+from annotation.questions import Posed
+from backend.campaigns import control
+from backend.campaigns.models import PLAN, Campaign
+from backend.campaigns.oracle import SHORTLIST, plain_content
+from backend.campaigns.plan import MOST_QUESTIONS, NO_OPINION
+from backend.datasets import storage
+from backend.datasets.contents import items_at
+from backend.jobs.running import Claim
+from backend.loop.comparing.pairing import pair_of
+from backend.loop.comparing.request import JUDGE_AGAIN
+from backend.loop.finished import final_results
+from backend.loop.labels import tiebreak_of
+from backend.loop.models import Comparison, Tiebreak
+from backend.reports.wording import counted
+from discovery.arrays import Ints
+from discovery.errors import InputError
+from discovery.loop.samples import to_ask
+from discovery.loop.versions import VersionPair
+
+# Enough to show a gain or a loss of five points, when the versions differ on a tenth of the items.
+USUAL_COUNT = 60
+NOTHING_TO_ASK = "Nobody was asked: the versions differ on no item that lacks a label."
+# Verdicts that come close together are judged together.
+JUDGING_DELAY = timedelta(seconds=2)
+# What the audit's participants were told and given, which the tie-break's are too.
+COPIED_SETTINGS = (
+    "consent_text",
+    "simulated",
+    "shows_texts",
+    "oracle_answers",
+    "oracle_share",
+    "oracle_lease",
+)
+
+
+@dataclass(frozen=True)
+class Asking:
+    """How a tie-break stands."""
+
+    campaign: Campaign
+    settled: int
+    # The questions that people are being asked. None is, once the tie-break has finished.
+    waiting: int
+
+
+def check_count(count: int) -> None:
+    if not 1 <= count <= MOST_QUESTIONS:
+        raise InputError(
+            f"The number of items to ask about must be between 1 and {MOST_QUESTIONS:,}."
+        )
+
+
+@transaction.atomic
+def ask(comparison: Comparison, count: int, *, simulated: bool = False) -> Campaign | None:
+    """Opens questions on the next `count` differing items that lack a label, and returns the
+    tie-break; None if there is no such item. Questions that are open already count among them, so
+    asking twice before the answers come costs no more. Nobody is recruited or paid."""
+    audit = comparison.campaign
+    check_count(count)
+    if audit.crowd.simulated and not simulated:
+        raise InputError(
+            f"{audit} is simulated, and takes no answers from people. To simulate them, run "
+            "`blindspotter compare` with --ask and --truth."
+        )
+    if comparison.value is None:
+        raise InputError("The comparison is not done yet.")
+    # Two requests at once would otherwise both start a tie-break.
+    control.lock(audit)
+    pair = pair_of(comparison, final_results(audit))
+    if not len(positions := to_ask(pair, count)):
+        return None
+    missing = int(np.sum(pair.missing & ~pair.retrained_on))
+    # Each counts against either version, so beyond this share even a large change would not show.
+    if 4 * missing > pair.differing.sum():
+        raise InputError(
+            f"The new version has no prediction for {counted(missing, 'item')}, so people's "
+            "answers could hardly settle the comparison. Give its predictions for every item, or "
+            "list those that it was trained on as retraining items."
+        )
+    tiebreak = Tiebreak.objects.filter(audit=audit).first() or _start(audit)
+    tiebreak.comparisons.add(comparison)
+    campaign = tiebreak.campaign
+    with control.changing(campaign):
+        campaign.find_ended = campaign.explain_ended = False
+        questions.pose(campaign.crowd, Task.ORACLE, _questions(comparison, pair, positions))
+        _open_or_finish(campaign)
+    return campaign
+
+
+def asking_for(comparison: Comparison) -> Asking | None:
+    """None unless this comparison has asked."""
+    campaign = tiebreak_of(comparison.campaign)
+    if campaign is None or not comparison.tiebreaks.exists():
+        return None
+    posed = questions.posed_in(campaign.crowd, Task.ORACLE)
+    waiting = 0 if campaign.find_ended else posed.filter(settled=False).count()
+    return Asking(campaign, posed.filter(settled=True).count(), waiting)
+
+
+def advance(claim: Claim, *, campaign: int) -> None:
+    found = Campaign.objects.select_related("crowd").filter(pk=campaign).first()
+    if found is None:
+        return
+    quality.refit(found.crowd)
+    with claim.finishing():
+        control.lock(found)
+        if found.find_ended:
+            questions.withdraw(found.crowd, Task.ORACLE)
+        _open_or_finish(found)
+        found.save(update_fields=["stage"])
+        delay = timedelta() if found.stage == Campaign.Stage.FINISHED else JUDGING_DELAY
+        for comparison in Comparison.objects.filter(tiebreaks__campaign=found):
+            JUDGE_AGAIN.enqueue(comparison.topic, delay=delay, comparison=comparison.pk)
+
+
+def _open_or_finish(campaign: Campaign) -> None:
+    crowd = campaign.crowd
+    unsettled = questions.posed_in(crowd, Task.ORACLE).filter(settled=False)
+    asking = not campaign.find_ended and unsettled.exists()
+    campaign.stage = Campaign.Stage.FIND if asking else Campaign.Stage.FINISHED
+    if asking == (crowd.state == Crowd.State.FINISHED):
+        crowds.set_state(crowd, Crowd.State.OPEN if asking else Crowd.State.FINISHED)
+
+
+def _start(audit: Campaign) -> Tiebreak:
+    model = audit.crowd
+    settings = {name: getattr(model, name) for name in COPIED_SETTINGS}
+    crowd = crowds.create(
+        model.title, model.classes, [Task.ORACLE.value], descriptions=model.descriptions, **settings
+    )
+    crowds.set_coming(crowd, [])
+    rows: list[Wording | ClassExample] = [*model.wordings.all(), *model.examples.all()]
+    for row in rows:
+        row.pk, row.crowd = None, crowd
+        row.save()
+    gold = checks.of_purpose(model, Question.Purpose.GOLD).order_by("pk")
+    checks.add_gold(crowd, [Posed(one.subject, one.content, expected=one.expected) for one in gold])
+    plan = replace(audit.plan, find=False, explain=False, second_opinion=NO_OPINION)
+    campaign = Campaign.objects.create(
+        crowd=crowd,
+        name=f"Tie-break for {audit.name}"[:200],
+        owner=audit.owner,
+        classifier=audit.classifier,
+        stored_plan=PLAN.dump_python(plan, mode="json"),
+        simulation=audit.simulation
+        and {k: v for k, v in audit.simulation.items() if k != "scores"},
+    )
+    return Tiebreak.objects.create(audit=audit, campaign=campaign)
+
+
+def _questions(comparison: Comparison, pair: VersionPair, positions: Ints) -> list[Posed]:
+    """No label is expected, so that neither version's answer settles sooner than the other's."""
+    dataset = comparison.campaign.dataset
+    versions = comparison.campaign.classifier, comparison.classifier
+    scores = [storage.load_array(each.probabilities) for each in versions if each.probabilities]
+
+    def shortlist(position: int) -> tuple[str, ...]:
+        """Both predictions among their likeliest rivals."""
+        if len(dataset.classes) <= SHORTLIST:
+            return ()
+        likelihood = np.random.default_rng(position).random(len(dataset.classes)) * 1e-9
+        likelihood += sum(each[position] for each in scores)
+        likelihood[[pair.old.predicted[position], pair.new.predicted[position]]] = np.inf
+        return tuple(dataset.classes[at] for at in np.argsort(-likelihood)[:SHORTLIST])
+
+    return [
+        Posed(
+            item.position,
+            replace(plain_content(dataset, item), shortlist=shortlist(item.position)),
+            priority=-float(pair.lots.asking[item.position]),
+        )
+        for item in items_at(dataset, positions)
+    ]
