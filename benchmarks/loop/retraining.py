@@ -1,33 +1,30 @@
-"""Whether the repair list repairs, and whether `compare` tells a repair from luck.
+"""Whether the repair list repairs.
 
 Run as `python -m benchmarks.loop.retraining [FOLDER]`. A folder keeps the campaigns.
 """
 
-import json
-from collections import Counter
 from itertools import permutations
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.explain import planting
-from benchmarks.explain.photos import CLASSES, training_labels, true_labels
+from benchmarks.explain.photos import training_labels, true_labels
 from benchmarks.explain.planting import SHIPPED, THRESHOLD
 from benchmarks.harness import print_table
-from benchmarks.loop.halves import HALVES, NAMES, audit, command, read, working_folder, write
+from benchmarks.loop.halves import HALVES, NAMES, audit, command, read, working_folder
 
 LABELS = 300
 RANDOM_DRAWS = 10
-RESEEDED = 10
 BIASED = np.flatnonzero(planting.training_rows(planting.RECIPES[SHIPPED].biases))
 NONE = np.empty(0, int)
 
 
-def retrained(added=NONE, training=BIASED):
+def retrained(added):
     """Every photo's probabilities, by a last layer fitted to the biased data and `added` photos."""
     photos = planting.features(SHIPPED, "photos.zip")
-    inputs = np.concatenate([planting.features(SHIPPED, "train.zip")[training], photos[added]])
-    labels = np.concatenate([training_labels()[training], true_labels()[added]])
+    inputs = np.concatenate([planting.features(SHIPPED, "train.zip")[BIASED], photos[added]])
+    labels = np.concatenate([training_labels()[BIASED], true_labels()[added]])
     mean, scale = inputs.mean(0), inputs.std()
     layer = LogisticRegression(C=0.2, max_iter=500).fit((inputs - mean) / scale, labels)
     return layer.predict_proba((photos - mean) / scale)
@@ -48,16 +45,6 @@ def listed(work, campaign):
         f"the list's first {LABELS} rows": photos[:LABELS],
         "the whole list": photos,
     }
-
-
-def compared(work, audited, campaign, probabilities, added=NONE):
-    rows = ([NAMES[photo], *probabilities[photo]] for photo in HALVES[audited])
-    options = ["--predictions", write(work / "new.csv", ["id", *CLASSES], rows)]
-    if len(added):
-        used = write(work / "used.csv", ["id"], ([NAMES[photo]] for photo in added))
-        options += ["--retrained-on", used]
-    command("compare", campaign, *options, "--out", work / "comparison")
-    return json.loads((work / "comparison" / "comparison.json").read_text())
 
 
 def repairs(work, audited, held_out, campaign):
@@ -89,32 +76,8 @@ def repairs(work, audited, held_out, campaign):
     )
 
 
-def comparisons(work, audited, campaign):
-    for use, added in listed(work, campaign).items():
-        outcome = compared(work, audited, campaign, retrained(added), added)
-        print(f"Retrained on {use}:", outcome["overall"], end="\n\n")
-        columns = ["title", "verdict", "errors", "corrected", "gone", "come_at_most"]
-        print_table(columns, ([spot[name] for name in columns] for spot in outcome["blind_spots"]))
-
-    # The fit is convex, so a seed alone would change nothing: each seed resamples the biased data.
-    spots, classes, overall, corrected, known = Counter(), Counter(), Counter(), 0, 0
-    for seed in range(RESEEDED):
-        resampled = np.random.default_rng(seed).choice(BIASED, len(BIASED))
-        outcome = compared(work, audited, campaign, retrained(training=resampled))
-        overall[outcome["overall"]["verdict"]] += 1
-        spots.update(spot["verdict"] for spot in outcome["blind_spots"])
-        classes.update(change["verdict"] for change in outcome["classes"])
-        corrected += sum(change["corrected"] for change in outcome["classes"])
-        known += sum(change["errors"] for change in outcome["classes"])
-    print(
-        f"{RESEEDED} reseeded versions get {corrected / known:.0%} of the confirmed errors right."
-    )
-    print("Overall:", dict(overall), "Blind spots:", dict(spots), "Classes:", dict(classes))
-
-
 if __name__ == "__main__":
     with working_folder() as work:
         for audited, held_out in permutations(HALVES):
             campaign = audit(work, audited)
             repairs(work, audited, held_out, campaign)
-            comparisons(work, audited, campaign)

@@ -8,7 +8,7 @@ import numpy as np
 from discovery.arrays import Bools
 from discovery.loop import samples
 from discovery.loop.samples import Basis, Sample
-from discovery.loop.signs import least_lead, sign_test
+from discovery.loop.signs import least_lead, sequential_sign_test, sign_test
 from discovery.loop.versions import VersionPair
 
 # One-sided. With `spots.GROWN_LEVEL` they add up to the 5% risk of a false regression.
@@ -78,9 +78,13 @@ def _choose(
         if result.verdict != "undecided":
             return result
     audit = _fair_part_of_audit(pair, pool, both)
-    if asked.items and asked.decisive >= (audit or both).decisive:
+    if audit and audit.verdict != "undecided":
         return asked
-    return audit if audit and audit.verdict == "undecided" else asked if audit else NO_EVIDENCE
+    fair = [audit] if audit else []
+    # A handful of verdicts could have shown nothing, and so clear nobody.
+    if sequential_sign_test(asked.items, 0) <= ASKED_LEVEL:
+        fair.append(asked)
+    return max(fair, key=lambda result: result.decisive, default=NO_EVIDENCE)
 
 
 def _fair_part_of_audit(pair: VersionPair, pool: Overall, both: Overall) -> Overall | None:

@@ -80,8 +80,9 @@ def test_the_scale_of_the_new_confidence_changes_nothing():
 def test_a_pool_that_flatters_the_old_version_is_no_fair_evidence():
     _, pair = audited(EQUAL["Constant confidence"], sample=None)
     assert overall(pair)[0].basis == "none"
-    _, pair = audited(EQUAL["Independent errors"], critical_classes=(0,))
-    assert overall(pair)[0].basis == "none"
+    world, pair = audited(EQUAL["Independent errors"], critical_classes=(0,))
+    bases = [overall(world.asked(pair, count))[0].basis for count in (0, 2, 30)]
+    assert bases == ["none", "none", "asked"]
 
 
 def test_withheld_predictions_make_no_version_better_and_clear_none():
