@@ -82,8 +82,8 @@ class Compared:
         return (
             f"{overall.verdict.capitalize()} overall: of {items}, "
             f"the old version is wrong on {overall.wrong_before:,} and the new on "
-            f"{overall.wrong_now:,}. The error rate {where} changes by {change:+.1f} points "
-            f"(95% interval {low:+.1f} to {high:+.1f}; {p_value})."
+            f"{overall.wrong_now:,}. The error rate {where} changes by an estimated "
+            f"{change:+.1f} points (95% interval {low:+.1f} to {high:+.1f}; {p_value})."
         )
 
 
