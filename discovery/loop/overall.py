@@ -112,13 +112,16 @@ def _test(pair: VersionPair, sample: Sample) -> Overall:
     corrected, broken = int(items[pair.corrected].sum()), int(items[pair.broken].sum())
     most_corrected = items[pair.possibly_corrected].sum() + sample.hidden_corrected
     most_broken = items[pair.possibly_broken].sum() + sample.hidden_broken
-    change = (broken - corrected) / sample.size
+    judged = int(items[pair.judged].sum())
+    usable = np.mean(~(pair.retrained_on | pair.missing)[pair.counted])
+    whole = sample.basis in ("dataset", "asked")
+    change = float((broken - corrected) / (sample.size * usable if whole else judged))
     low = min(_least_change(sample, broken, most_corrected), change)
     high = max(-_least_change(sample, corrected, most_broken), change)
     return Overall(
         verdict="worse" if worse <= level else "better" if better <= level else "undecided",
         basis=sample.basis,
-        items=int(items[pair.judged].sum()),
+        items=judged,
         wrong_before=int(items[pair.wrong(pair.old)].sum()),
         wrong_now=int(items[pair.wrong(pair.new)].sum()),
         corrected=corrected,

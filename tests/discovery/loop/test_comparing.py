@@ -134,7 +134,7 @@ def test_the_audits_verdict_is_mcnemars_on_the_sample_alone():
 
     assert (result.verdict, result.items, result.corrected, result.broken) == ("better", 20, 9, 1)
     assert result.p_value == pytest.approx(binomtest(1, 10).pvalue)
-    assert result.low < result.change < result.high < 0
+    assert result.low < result.change == -0.4 < result.high < 0
     assert verdict(replace(pair, old=pair.new, new=pair.old)) == "worse"
     assert verdict(replace(pair, new=pair.old)) == "undecided"
 
