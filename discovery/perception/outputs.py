@@ -1,5 +1,4 @@
-"""Tells what a network's outputs are, and reads them as the logits of classes that exclude
-each other. Outputs that cannot be read so are refused, never passed through a softmax."""
+"""Reads a network's outputs as the logits of classes that exclude each other, or refuses them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -13,6 +12,7 @@ from discovery.errors import InputError
 Reader = Callable[[nn.Module, Tensor], Tensor]
 
 ROUNDING = 1e-4
+_SIGMOIDS = "its outputs lie between 0 and 1, and do not add up to 1"
 # Autograd's names for the steps of a linear layer, and for those that only rearrange or average.
 _LINEAR = ("Addmm", "Mm", "Convolution")
 _REARRANGING = ("View", "UnsafeView", "Reshape", "Squeeze", "Unsqueeze", "Clone", "Mean")
@@ -81,10 +81,7 @@ def _reader(model: str, network: nn.Module, wild: Tensor, at: int, scores: Tenso
         return paired(picked(module, pixels))
 
     def from_probabilities(module: nn.Module, pixels: Tensor) -> Tensor:
-        chances = picked(module, pixels).float()
-        if chances.shape[1] == 1:
-            chances = torch.cat([1 - chances, chances], dim=1)
-        return chances.clamp_min(1e-30).log()
+        return _log_probabilities(model, picked(module, pixels))
 
     scores = scores[scores.isfinite().all(1)]
     if not len(scores) or scores.min() < 0 or scores.max() > 1:
@@ -96,8 +93,23 @@ def _reader(model: str, network: nn.Module, wild: Tensor, at: int, scores: Tenso
         if _is_linear(picked(network, wild.detach().requires_grad_().clone())):
             return from_logits
     if scores.shape[1] > 1:
-        raise multi_label_error(model, "its outputs lie between 0 and 1, and do not add up to 1")
+        raise multi_label_error(model, _SIGMOIDS)
     return from_probabilities
+
+
+def _log_probabilities(model: str, output: Tensor) -> Tensor:
+    """Checks every batch, since sure sigmoids add up to 1 as well, and a trial can be lucky."""
+    chances = output.float()
+    if chances.shape[1] == 1:
+        chances = torch.cat([1 - chances, chances], dim=1)
+    if (chances < 0).any():
+        raise InputError(
+            f"The model {model} gives numbers between 0 and 1 for some pictures and not for "
+            "others. If they are logits, end the module in a sigmoid or a softmax."
+        )
+    if ((chances.sum(1) - 1).abs() > max(ROUNDING, 4 * torch.finfo(output.dtype).eps)).any():
+        raise multi_label_error(model, _SIGMOIDS)
+    return chances.clamp_min(1e-30).log()
 
 
 def _scores(output: Any, items: int) -> list[Tensor]:

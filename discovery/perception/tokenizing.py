@@ -19,7 +19,7 @@ def tokenizer_of(model: str) -> Any:
             model_folder(model), trust_remote_code=False
         )
     # Lacking its files, transformers builds one of special tokens, and at most a word separator.
-    if len(tokenizer) - len(tokenizer.added_tokens_decoder) <= 1:
+    if len(tokenizer.get_vocab().keys() - set(tokenizer.all_special_tokens)) <= 1:
         raise InputError(
             f"The model {model} has no tokenizer in its folder, so it would read every word as "
             f"unknown. {_SAVE_IT}."

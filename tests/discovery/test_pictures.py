@@ -64,6 +64,20 @@ def test_tones_are_kept(picture, format, expected):
     assert np.asarray(pictures.decode(encoded(picture, format)))[0, :, 1].tolist() == expected
 
 
+@pytest.mark.parametrize("format", ["PNG", "TIFF", "PPM"])
+@pytest.mark.parametrize("peak", [2570, 15420, 17990, 65535])
+def test_classifier_gets_deep_grey_on_one_scale(peak, format):
+    data = encoded(Image.fromarray(np.uint16([[257, peak]])), format)
+    assert np.asarray(pictures.decode_for_classifier(data))[0, :, 1].tolist() == [1, peak // 257]
+    assert pictures.is_stretched(data) == (peak < 65535 / 4)
+
+
+@pytest.mark.parametrize("values", [np.float32([[0, 200]]), np.int32([[-1024, 3000]])])
+def test_classifier_gets_no_grey_whose_scale_is_unknown(values):
+    with pytest.raises(InputError, match="beyond the scale"):
+        pictures.decode_for_classifier(encoded(Image.fromarray(values), "TIFF"))
+
+
 def test_a_colour_profile_is_applied():
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     swapped = profile.replace(b"rXYZ", b"temp").replace(b"bXYZ", b"rXYZ").replace(b"temp", b"bXYZ")

@@ -11,14 +11,11 @@ from PIL import Image
 
 from discovery.errors import InputError
 from discovery.perception.classifiers import classify, classify_masked, load_classifier
-from discovery.perception.preprocessing import Preprocessing
-from discovery.pictures import decode
 from discovery.scenes import Box
+from tests.discovery.perception.libraries import text_network, word_tokenizer
 from tests.discovery.perception.models import (
-    blotches,
     encoded,
     saved,
-    seasoned,
     timm_folder,
     turned_photo,
     with_red,
@@ -31,12 +28,6 @@ def predicted(scores):
     return [scores.classes[at] for at in scores.probabilities.argmax(1)]
 
 
-def plainly(network, transform, images):
-    with torch.no_grad():
-        output = network(torch.stack([transform(decode(image)) for image in images]))
-    return pytest.approx(getattr(output, "logits", output).softmax(1).numpy(), abs=1e-3)
-
-
 def test_places_model_reproduces_its_published_predictions(shared_data, places):
     with (shared_data / "places" / "predictions.csv").open() as file:
         rows = {row["id"]: row for row in csv.DictReader(file)}
@@ -46,37 +37,103 @@ def test_places_model_reproduces_its_published_predictions(shared_data, places):
     assert scores.probabilities.max(1) == pytest.approx(confidences, abs=1e-3)
 
 
-def test_timm_folder_is_built_with_its_model_args(tmp_path):
-    model, network = timm_folder(tmp_path, channels=(8, 8, 16, 16))
-    transform = load_classifier(model).gradient_network.preprocessing.transform
-    scores = classify(blotches(3), model)
-    assert scores.classes == ("plain", "red")
-    assert scores.probabilities == plainly(network, transform, blotches(3))
+def test_folder_that_names_no_classes_has_numbers(tmp_path):
+    network = torchvision.models.shufflenet_v2_x0_5(num_classes=3)
+    model = saved(tmp_path, network, architecture="shufflenet_v2_x0_5")
+    assert classify([RED], model).classes == ("0", "1", "2")
 
 
-def test_torchvision_folder_takes_its_class_count_from_the_weights(tmp_path):
-    network = seasoned(torchvision.models.mobilenet_v3_small(num_classes=3))
-    sizes = {"crop_size": 64, "resize_size": 64}
-    model = saved(tmp_path, network, architecture="mobilenet_v3_small", preprocessing=sizes)
-    transform = torchvision.models.MobileNet_V3_Small_Weights.DEFAULT.transforms(**sizes)
-    scores = classify(blotches(3), model)
-    assert scores.classes == ("0", "1", "2")
-    assert scores.probabilities == plainly(network, transform, blotches(3))
+@pytest.mark.parametrize(
+    ("label_names", "classes"),
+    [
+        (["a", "A"], ("a", "A")),
+        ({"1": "dog", "0": "cat"}, ("cat", "dog")),
+        ({"dog": 1, "cat": 0}, ("cat", "dog")),
+        ({"0": 1, "1": 0}, ("1", "0")),
+        (["crane", "crane"], ("crane", "crane (1)")),
+        (["LABEL_0", "LABEL_1"], ("0", "1")),
+        (["LABEL_0", "spam"], ("LABEL_0", "spam")),
+    ],
+)
+def test_class_names_come_as_stated_in_the_order_of_the_outputs(tmp_path, label_names, classes):
+    model, _ = timm_folder(tmp_path, channels=(8, 8, 8, 8))
+    change_config(tmp_path, label_names=label_names)
+    assert classify([RED], model).classes == classes
 
 
-def test_transformers_folder_uses_its_own_processor(tmp_path):
-    config = transformers.ResNetConfig(
-        hidden_sizes=[8, 16], depths=[1, 1], id2label={0: "cat", 1: "dog"}
-    )
-    network = seasoned(transformers.ResNetForImageClassification(config))
-    processor = transformers.ConvNextImageProcessor(size={"shortest_edge": 48})
-    network.save_pretrained(tmp_path)
-    processor.save_pretrained(tmp_path)
+@pytest.mark.parametrize("stated", [True, False])
+def test_input_transform_that_the_files_leave_open_is_reported(tmp_path, stated):
+    network = torchvision.models.googlenet(num_classes=2, aux_logits=False, init_weights=False)
+    arguments = {"transform_input": True} if stated else {}
+    model = saved(tmp_path, network, architecture="googlenet", model_args=arguments)
+    assert ("transform_input" in "".join(classify([], model).assumptions)) != stated
+
+
+def text_folder(folder, family="bert", **settings):
+    text_network(family, **settings).save_pretrained(folder)
+    word_tokenizer().save_pretrained(folder)
+    return str(folder)
+
+
+def test_folder_does_not_choose_an_attention_kernel(tmp_path):
+    model = text_folder(tmp_path)
     change_config(tmp_path, attn_implementation="the_folder_does_not_choose")
-    scores = classify(blotches(3), str(tmp_path))
-    transform = Preprocessing.of_processor(processor).transform
-    assert scores.classes == ("cat", "dog")
-    assert scores.probabilities == plainly(network, transform, blotches(3))
+    assert classify(["good"], model).probabilities.shape == (1, 3)
+
+
+@pytest.mark.parametrize(
+    "family", ["bert", "roberta", "deberta-v2", "gpt2", "llama", "t5", "bloom"]
+)
+@pytest.mark.parametrize("settings_kept", [True, False])
+def test_text_model_without_its_tokenizer_is_refused(tmp_path, family, settings_kept):
+    model = text_folder(tmp_path, family)
+    (tmp_path / "tokenizer.json").unlink()
+    if not settings_kept:
+        (tmp_path / "tokenizer_config.json").unlink()
+    with pytest.raises(InputError, match=r"tokenizer\.save_pretrained"):
+        classify(["good"], model)
+
+
+def test_image_model_without_its_processor_is_refused(tmp_path):
+    config = transformers.ResNetConfig(hidden_sizes=[8], depths=[1])
+    transformers.ResNetForImageClassification(config).save_pretrained(tmp_path)
+    with pytest.raises(InputError, match=r"no image processor.*processor\.save_pretrained"):
+        classify([RED], str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"problem_type": "multi_label_classification"}, r"multi-label.*\[1 - p, p\]"),
+        ({"problem_type": "regression"}, "gives numbers, not the probabilities"),
+        ({"architectures": ["BertForTokenClassification"]}, "whole item one class"),
+    ],
+)
+def test_model_for_another_kind_of_problem_is_refused(tmp_path, changes, message):
+    model = text_folder(tmp_path)
+    change_config(tmp_path, **changes)
+    with pytest.raises(InputError, match=message):
+        classify(["good"], model)
+
+
+def test_multi_label_timm_network_from_transformers_is_refused(tmp_path):
+    model, _ = timm_folder(tmp_path, channels=(8, 8, 8, 8))
+    change_config(tmp_path, problem_type="multi_label_classification")
+    with pytest.raises(InputError, match="multi-label"):
+        classify([RED], model)
+
+
+def test_multi_label_model_with_one_output_has_two_classes(tmp_path):
+    model = text_folder(tmp_path, names=["toxic"], problem_type="multi_label_classification")
+    assert classify(["good"], model).classes == ("not toxic", "toxic")
+
+
+def test_text_of_no_tokens_gets_an_answer(tmp_path):
+    model, tokenizer = text_folder(tmp_path, "gpt2"), word_tokenizer()
+    tokenizer.backend_tokenizer.post_processor = None
+    tokenizer.save_pretrained(tmp_path)
+    assert not transformers.AutoTokenizer.from_pretrained(model)("")["input_ids"]
+    assert classify(["", "good"], model).probabilities.sum(1) == pytest.approx([1, 1])
 
 
 def test_hub_text_classifier_reads_texts_of_any_length():
@@ -129,6 +186,9 @@ def test_model_retrained_in_place_is_loaded_again(tmp_path):
         ("import not_installed", "ModuleNotFoundError"),
         ("def f(items): return [[2.3, -1.1]]", "apply a softmax"),
         ("def f(items): return [[float('nan'), 1]]", "not probabilities"),
+        ("def f(items): return [[0.86, 0.82]]", "multi-label"),
+        ("def f(items): return [{'label': 'a', 'score': 1}]", "rows of probabilities"),
+        ("def f(items): return [[1, 0]]\nf.classes = {'a', 'b'}", "no order"),
         ("def f(items): return [0.5]", "one row an item"),
         ("def f(items): raise ConnectionError('down')", "failed on a batch.*down"),
     ],

@@ -1,0 +1,113 @@
+"""What a researcher's own module returns is read rightly, or refused."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.special import expit, softmax
+
+from discovery.errors import InputError
+from discovery.perception.classifiers import classify
+from discovery.perception.saliency import heat_maps, method_used
+from tests.discovery.perception.models import encoded
+
+# `z` is the logits: a picture's mean red and mean green, less a half, times `scale`.
+MODULE = """
+import torch
+from torch import nn
+from torchvision.transforms.functional import to_tensor
+
+class Network(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.head = nn.Linear(3, 2)
+        self.head.weight.data = {scale} * torch.eye(2, 3)
+        self.head.bias.data[:] = {bias}
+
+    def forward(self, x):
+        features = x.mean((2, 3)).clamp(0, 1)
+        z = self.head(features)
+        return {output}
+
+def load():
+    network = {wrap}(Network())
+    network.classes = {classes}
+    network.transform = lambda picture: to_tensor(picture.resize((8, 8)))
+    return network
+"""
+COLOURS = np.array([[255, 204, 0], [51, 153, 0], [102, 0, 255]])
+IMAGES = [encoded(Image.new("RGB", (8, 8), tuple(colour))) for colour in COLOURS]
+LOGITS = 4 * COLOURS[:, :2] / 255 - 2
+
+
+@pytest.fixture
+def module(tmp_path):
+    def write(output, scale=4, bias=-2, classes=("a", "b"), wrap=""):
+        text = MODULE.format(output=output, scale=scale, bias=bias, classes=classes, wrap=wrap)
+        (tmp_path / "network.py").write_text(text)
+        return f"{tmp_path / 'network.py'}:load"
+
+    return write
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "z.log_softmax(1)",
+        "z.softmax(1), z",
+        "[z, None]",
+        "features, z",
+        "{'embedding': features[:, :2], 'logits': z}",
+        "{'probabilities': z.softmax(1)}",
+        "z[:, :, None, None]",
+        "z.squeeze()",
+        "(z[:, 1] - z[:, 0]).sigmoid()",
+    ],
+)
+def test_prediction_is_found_in_any_form_of_output(module, output):
+    found = classify(IMAGES, module(output)).probabilities
+    assert found == pytest.approx(softmax(LOGITS, axis=1), abs=1e-6)
+
+
+def test_class_ruled_out_by_an_infinite_logit_has_no_chance(module):
+    model = module("z + torch.tensor([0, -torch.inf])")
+    assert classify(IMAGES, model).probabilities.tolist() == [[1, 0]] * 3
+
+
+def test_logits_that_stay_between_0_and_1_are_still_logits(module):
+    found = classify(IMAGES, module("z", scale=1, bias=0)).probabilities
+    assert found == pytest.approx(softmax(COLOURS[:, :2] / 255, axis=1), abs=1e-6)
+
+
+def test_module_that_mixes_a_batch_gets_each_picture_alone(module):
+    found = classify(IMAGES, module("z[:, :1] + z.mean()")).probabilities
+    assert found[:, 1] == pytest.approx(expit(LOGITS[:, 0] + LOGITS.mean(1)), abs=1e-6)
+
+
+@pytest.mark.filterwarnings("ignore:.*torch.jit")
+def test_scripted_module_predicts_and_is_explained_by_occlusion(module):
+    model = module("z", wrap="torch.jit.script")
+    assert classify(IMAGES, model).probabilities == pytest.approx(softmax(LOGITS, axis=1), abs=1e-6)
+    assert method_used(model, "smoothgrad") == "occlusion"
+    assert len(heat_maps(IMAGES[:1], [0], model)) == 1
+
+
+@pytest.mark.parametrize(
+    ("output", "message"),
+    [
+        ("z.sigmoid()", "multi-label"),
+        ("z.sigmoid(), z", "multi-label"),
+        ("(z.sigmoid() + (2 * z).sigmoid()) / 2", "multi-label"),
+        # Like sure sigmoids, this adds up to 1 on all but some pictures: the plain ones.
+        ("z.sigmoid() if x.std((2, 3)).max() < 1e-6 else z.softmax(1)", "multi-label"),
+        ("z, z.flip(1)", r"several outputs \(2, 2 numbers"),
+        ("['a'] * len(z)", "no tensor of scores"),
+    ],
+)
+def test_output_that_is_not_one_answer_is_refused(module, output, message):
+    with pytest.raises(InputError, match=message):
+        classify(IMAGES, module(output))
+
+
+def test_features_beside_logits_are_refused_where_no_classes_tell_them_apart(module):
+    with pytest.raises(InputError, match="several outputs"):
+        classify(IMAGES, module("z, features - 1", classes=None))
