@@ -3,19 +3,17 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, call_command
+from django.core.management import BaseCommand
 from django.core.management.base import CommandParser
-from django.db import OperationalError, connection
-from django.db.migrations.executor import MigrationExecutor
-from filelock import FileLock
 
-from backend.backups.schema import refuse_newer
+from backend.cli.database import open_for_writing
 from backend.cli.main import COMMANDS
-from discovery.errors import InputError
+from backend.home import explaining_write_failures
+from backend.jobs.watching import remove_abandoned
 
 
 class ProductCommand(BaseCommand):
-    """Brings the database up to date first, and leaves Django's own options out of the help."""
+    """Makes the home ready first, and leaves Django's own options out of the help."""
 
     requires_system_checks = []
     suppressed_base_arguments = {
@@ -29,17 +27,10 @@ class ProductCommand(BaseCommand):
         return super().create_parser(prog_name, name, **kwargs)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        _migrate()
-        return super().execute(*args, **options)
+        with explaining_write_failures(settings.HOME):
+            self.prepare()
+            return super().execute(*args, **options)
 
-
-def _migrate() -> None:
-    # Commands that start together would otherwise each create the tables.
-    with FileLock(settings.HOME / "home.lock"):
-        try:
-            executor = MigrationExecutor(connection)
-        except OperationalError as error:
-            raise InputError(f"Cannot open the database: {error}") from error
-        refuse_newer(executor, executor.loader.applied_migrations, "The database")
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0)
+    def prepare(self) -> None:
+        open_for_writing()
+        remove_abandoned()

@@ -4,15 +4,14 @@ import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
-from django.db import transaction
-
 from backend.accounts.access import researcher
-from backend.campaigns import control, jobs, launching
+from backend.campaigns import jobs, launching
 from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan
 from backend.campaigns.results import Results, results_of
 from backend.cli import recognising
 from backend.cli.outputs import Inputs, Output
+from backend.cli.unfinished import all_or_nothing
 from backend.cli.waiting import showing_progress
 from backend.datasets.models import Dataset
 from backend.jobs.progress import wait_for
@@ -87,16 +86,15 @@ def simulate(
     for notice in [*truth.notices, *launching.cautions(classifier, plan)]:
         print(notice, file=sys.stderr)
     owner = follows.campaign.owner if follows else researcher()
-    with transaction.atomic():
+
+    def launch() -> Campaign:
         campaign = rehearsal.launch(classifier, plan, truth, settings, owner=owner, name=name)
         if follows:
             follow_up.inherit(campaign, follows.campaign)
-    try:
-        with showing_progress([campaign.topic]):
-            rehearsal.rehearse(campaign, truth, settings)
-    except BaseException:
-        control.delete(campaign)
-        raise
+        return campaign
+
+    with all_or_nothing(launch) as campaign, showing_progress([campaign.topic]):
+        rehearsal.rehearse(campaign, truth, settings)
     return campaign
 
 

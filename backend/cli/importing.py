@@ -2,15 +2,17 @@
 
 import sys
 from argparse import ArgumentParser
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from backend.accounts.access import researcher
+from backend.cli.unfinished import all_or_nothing
 from backend.cli.waiting import showing_progress
 from backend.datasets.importing.request import ImportFiles, new_dataset, start_import
 from backend.datasets.models import Dataset
-from backend.datasets.removal import discard
 from backend.jobs.progress import wait_for
 from discovery.errors import InputError
 
@@ -54,15 +56,23 @@ def model_reference(model: str) -> str:
 
 def import_dataset(name: str, files: ImportFiles) -> Dataset:
     """Import and prepare a dataset, or leave nothing of it."""
-    dataset = new_dataset(researcher(), name)
-    try:
+    with imported(name, files) as dataset:
+        return dataset
+
+
+@contextmanager
+def imported(name: str, files: ImportFiles) -> Iterator[Dataset]:
+    """A new dataset, which stays only if the block ends well."""
+    with all_or_nothing(partial(new_dataset, researcher(), name)) as dataset:
         start_import(dataset, files)
         with showing_progress([dataset.topic]):
             wait_for([dataset.topic])
-    except BaseException:
-        discard(dataset)
-        raise
-    dataset.refresh_from_db()
+        dataset.refresh_from_db()
+        _announce(dataset)
+        yield dataset
+
+
+def _announce(dataset: Dataset) -> None:
     skipped = [f"Skipped {key}: {cause}." for key, cause in dataset.skipped.items()]
     if len(skipped) > SKIPPED_SHOWN:
         more = len(skipped) - SKIPPED_SHOWN
@@ -72,7 +82,6 @@ def import_dataset(name: str, files: ImportFiles) -> Dataset:
     print(
         f"Imported {dataset.name}: {dataset.size:,} {dataset.kind}, {len(dataset.classes)} classes."
     )
-    return dataset
 
 
 def named_dataset(name: str) -> Dataset:
@@ -83,8 +92,8 @@ def named_dataset(name: str) -> Dataset:
         raise InputError(f"There is no dataset named {name!r}. `blindspotter list` shows them.")
     with showing_progress([dataset.topic]):
         wait_for([dataset.topic])
-    dataset.refresh_from_db()
-    return dataset
+    # An import that was still running may have been stopped, and removed.
+    return Dataset.objects.filter(pk=dataset.pk).first() or named_dataset(name)
 
 
 def absolute(name: str) -> str:

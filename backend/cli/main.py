@@ -1,6 +1,7 @@
 """The entry point: Django's command runner, with the product's commands listed first."""
 
 import os
+import signal
 import sys
 
 from discovery.errors import InputError
@@ -44,12 +45,21 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
     from django.core.management import execute_from_command_line
 
+    for number in _stop_signals():
+        # So that a command tidies up, as it does after Ctrl-C.
+        signal.signal(number, lambda received, _: sys.exit(128 + received))
     try:
         execute_from_command_line(["blindspotter", *arguments])
     except InputError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _stop_signals() -> list[signal.Signals]:
+    """SIGTERM and a closed terminal's SIGHUP, unless it is ignored, as under `nohup`."""
+    named = (each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP"))
+    return [each for each in named if signal.getsignal(each) != signal.SIG_IGN]
 
 
 def _overview() -> str:

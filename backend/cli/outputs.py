@@ -14,6 +14,8 @@ from discovery.errors import InputError
 # Says whether a file is one that Blindspotter wrote in that place.
 Recogniser = Callable[[IO[bytes]], bool]
 Inputs = Iterable[str | Path | None]
+# How the name of a file starts until it is whole.
+DRAFT = ".blindspotter-"
 
 
 class Output:
@@ -66,7 +68,7 @@ class Output:
                 with path.open("wb") as file:
                     yield file
                 return
-            drafts[path] = path.resolve().with_name(f".blindspotter-{uuid.uuid4().hex}")
+            drafts[path] = path.resolve().with_name(f"{DRAFT}{uuid.uuid4().hex}")
             drafts[path].touch(0o600 if self._private else 0o666)
             with drafts[path].open("wb") as file:
                 yield file
@@ -82,7 +84,7 @@ class Output:
                     self._check_replaceable(path, recognise)
                 folder = path.resolve().parent
                 folder.mkdir(parents=True, exist_ok=True)
-                tempfile.TemporaryFile(dir=folder).close()
+                tempfile.TemporaryFile(prefix=DRAFT, dir=folder).close()
 
     def _check_replaceable(self, path: Path, recognise: Recogniser) -> None:
         if path.is_dir():
@@ -112,4 +114,8 @@ def _naming(path: Path) -> Iterator[None]:
     except FileExistsError as error:
         raise InputError(f"Cannot write {path}: {error.filename} is not a folder.") from error
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        # Making the content can fail too, on a file that it reads.
+        named = Path(error.filename or path)
+        elsewhere = named.name != path.name and not named.name.startswith(DRAFT)
+        cause = f"{error.strerror} ({named})" if elsewhere else error.strerror or error
+        raise InputError(f"Cannot write {path}: {cause}.") from error

@@ -23,5 +23,6 @@ HANDLERS = {
     "comparison.judge": "backend.loop.comparing.judging.judge",
     "tiebreak.advance": "backend.loop.comparing.tiebreak.advance",
     "screening.score": "backend.loop.scoring.score",
+    "command.remove-unfinished": "backend.cli.unfinished.remove_if_abandoned",
     "study.sync": "backend.recruitment.syncing.poll",
 }

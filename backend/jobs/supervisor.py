@@ -15,7 +15,7 @@ from django.conf import settings
 from django.db import DatabaseError
 from filelock import FileLock, Timeout
 
-from backend.jobs import embedded
+from backend.jobs import embedded, ports
 from backend.jobs.heartbeat import process_name
 from backend.jobs.models import WORKER_QUEUES
 from backend.jobs.sweeper import SWEEP_SECONDS, retire, sweep
@@ -71,8 +71,8 @@ def reserved(host: str, port: int) -> Iterator[None]:
     except Timeout:
         raise InputError(f"Another Blindspotter is already serving {settings.HOME}.") from None
     try:
-        _check_address(host, port)
-        yield
+        with ports.holding(host, port):
+            yield
     finally:
         lock.release()
 
@@ -81,7 +81,10 @@ def serve(host: str, port: int, on_ready: Callable[[], None]) -> None:
     """Serve until Ctrl-C or SIGTERM. Call it inside `reserved`."""
     stopping = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, lambda *_: stopping.set())
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, lambda *_: stopping.set())
+    # An import may have taken an hour since the port was reserved.
+    ports.check_free(host, port)
     if not settings.REDIS_URL:
         embedded.reset(settings.HOME)
     children = [
@@ -103,15 +106,16 @@ def serve(host: str, port: int, on_ready: Callable[[], None]) -> None:
         _stop(children)
 
 
-def follow_supervisor() -> None:
-    """In a child: die with the supervisor, even if that was killed and could not say so."""
+def follow_supervisor() -> bool:
+    """Returns whether this is a child, which then dies with its supervisor, even a killed one."""
 
     def wait_for_end_of_input() -> None:
         os.read(0, 1)
         os.killpg(0, signal.SIGKILL)
 
-    if os.environ.pop(SUPERVISED, None):
+    if supervised := bool(os.environ.pop(SUPERVISED, None)):
         threading.Thread(target=wait_for_end_of_input, daemon=True).start()
+    return supervised
 
 
 def _stop(children: list[Child]) -> None:
@@ -122,16 +126,6 @@ def _stop(children: list[Child]) -> None:
         with suppress(subprocess.TimeoutExpired):
             child.process.wait(max(deadline - time.monotonic(), 0))
         child.end(crashed=False)
-
-
-def _check_address(host: str, port: int) -> None:
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        socket.create_server((host, port), family=family).close()
-    except (OSError, OverflowError) as error:
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {error}. Choose another --host or --port."
-        ) from error
 
 
 def _host_names(host: str) -> str:

@@ -1,11 +1,14 @@
 import socket
 import stat
+from contextlib import suppress
 
 import httpx
 import psutil
 import pytest
 
-from benchmarks.deployment.program import eventually
+from backend.jobs import ports
+from benchmarks.deployment.program import Program, eventually, free_port
+from discovery.errors import InputError
 
 REVIEWS = "id,text,prediction,confidence\na,A moving film.,good,0.9\nb,Dull.,bad,0.8\n"
 
@@ -28,7 +31,8 @@ def test_serve_runs_jobs_on_celery_replaces_a_dead_worker_and_stops_cleanly(prog
     (program.folder / "backend.py").write_text("raise SystemExit('the wrong backend')")
     (program.folder / "reviews.csv").write_text(REVIEWS)
     with program.serving() as server:
-        assert httpx.get(server.link("Sign in"), trust_env=False).headers["location"] == "/admin/"
+        signed_in = httpx.get(server.link("Sign in"), trust_env=False, timeout=60)
+        assert signed_in.headers["location"] == "/admin/"
         assert stat.S_IMODE((program.home / "secret-key").stat().st_mode) == 0o600
         assert "already serving" in program.attempt("serve").stderr
 
@@ -73,3 +77,37 @@ def test_port_in_use_is_named(program):
 def test_users_mistake_gives_one_message_and_no_traceback(program, arguments, message):
     refusal = program.attempt(*arguments)
     assert (refusal.returncode, refusal.stdout, refusal.stderr) == (1, "", message)
+
+
+def test_servers_started_together_never_share_a_port(program, tmp_path):
+    port, other = free_port(), Program(tmp_path / "other")
+    starts = [(program, "serve"), (other, "serve"), (other, "web"), (program, "web")]
+    servers = [home.start(command, "--port", port) for home, command in starts]
+    try:
+        eventually(lambda: [server.poll() for server in servers].count(1) == 3)
+        logs = "".join((home.folder / "log").read_text() for home in (program, other))
+        assert logs.count("Choose another --host or --port") == 3, logs
+        assert eventually(lambda: answers(port))
+        assert [server.poll() for server in servers].count(None) == 1
+    finally:
+        for server in servers:
+            server.terminate()
+            server.wait(30)
+
+
+def answers(port):
+    with suppress(httpx.TransportError):
+        return httpx.get(f"http://127.0.0.1:{port}/health/", trust_env=False).is_success
+
+
+def test_a_port_is_held_before_anything_listens_on_it():
+    """As it is while `audit` imports."""
+    port = free_port()
+    with (
+        ports.holding("127.0.0.1", port),
+        pytest.raises(InputError, match="Cannot listen"),
+        ports.holding("127.0.0.1", port),
+    ):
+        pass
+    with ports.holding("127.0.0.1", port):
+        pass

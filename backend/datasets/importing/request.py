@@ -11,6 +11,7 @@ from backend.datasets.removal import discard
 from backend.jobs.heartbeat import alive_since, staffed_queues
 from backend.jobs.models import Job, Queue
 from backend.jobs.queueing import JobKind
+from backend.jobs.watching import command_is_alive
 from discovery.errors import InputError
 
 READ_HERE = JobKind("dataset.read", "Reading the files", Queue.COMMAND)
@@ -39,8 +40,12 @@ def new_dataset(owner: User, name: str) -> Dataset:
     if not 0 < len(name) <= NAME_LENGTH or not name.isprintable():
         raise InputError(f"A dataset's name must be 1 to {NAME_LENGTH} printable characters.")
     for earlier in owner.datasets.filter(name=name).exclude(state=Dataset.State.READY):
-        if not _is_progressing(earlier):
-            discard(earlier)
+        if _is_progressing(earlier):
+            raise InputError(
+                f"There is already a dataset named {name!r}, and its import is still running. "
+                "Wait for it, stop it, or choose another name."
+            )
+        discard(earlier)
     try:
         with transaction.atomic():
             return Dataset.objects.create(owner=owner, name=name)
@@ -65,6 +70,8 @@ def start_import(dataset: Dataset, files: ImportFiles) -> None:
 
 
 def _is_progressing(dataset: Dataset) -> bool:
+    if (alive := command_is_alive(dataset.topic)) is not None:
+        return alive
     jobs = Job.objects.filter(topic=dataset.topic)
     return not jobs.filter(state=Job.State.FAILED).exists() and (
         jobs.filter(state=Job.State.RUNNING, heartbeat_at__gt=alive_since()).exists()

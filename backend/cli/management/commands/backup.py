@@ -4,6 +4,7 @@ from typing import Any
 
 from backend.backups.archive import back_up, is_backup
 from backend.cli.base import ProductCommand
+from backend.cli.database import opened_for_reading
 from backend.cli.outputs import Output
 
 
@@ -11,7 +12,11 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", type=Path, help="the ZIP file to write")
 
+    def prepare(self) -> None:
+        """A home that cannot be written to is the one that most needs a backup."""
+
     def handle(self, *, file: Path, **_: Any) -> None:
-        with Output({file: is_backup}, private=True).opened(file) as draft:
+        output = Output({file: is_backup}, private=True)
+        with output.opened(file) as draft, opened_for_reading(file.resolve().parent):
             back_up(draft)
         self.stdout.write(f"Wrote {file}. It holds the secret key and participants' data.")

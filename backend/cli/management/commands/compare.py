@@ -13,6 +13,7 @@ from backend.campaigns.models import Campaign
 from backend.cli import campaigns, importing, recognising, serving
 from backend.cli.base import ProductCommand
 from backend.cli.outputs import Output
+from backend.cli.unfinished import all_or_nothing
 from backend.cli.waiting import showing_progress
 from backend.jobs.progress import wait_for
 from backend.loop.comparing import follow_up, request, tiebreak
@@ -73,16 +74,12 @@ class Command(ProductCommand):
         )
         inputs = [files.predictions, files.retrained_on, truth, options["truth_boxes"]]
         output = Output(recognising.in_folder(out, FILES), inputs)
-        comparison = request.start(found, files)
-        try:
+        with all_or_nothing(lambda: request.start(found, files)) as comparison:
             with showing_progress([comparison.topic]):
                 wait_for([comparison.topic])
             comparison.refresh_from_db()
             if count:
                 _ask(comparison, count, truth)
-        except BaseException:
-            request.delete(comparison)
-            raise
         comparison = Comparison.objects.get(pk=comparison.pk)
         outcome = outcome_of(comparison)
         assert outcome

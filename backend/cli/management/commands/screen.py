@@ -8,14 +8,13 @@ from typing import Any
 from django.conf import settings
 
 from backend.campaigns.models import Campaign
-from backend.cli import campaigns, importing, recognising
+from backend.cli import campaigns, importing, recognising, unfinished
 from backend.cli.base import ProductCommand
 from backend.cli.outputs import Output
 from backend.cli.waiting import showing_progress
 from backend.datasets.importing.request import ImportFiles
 from backend.datasets.models import Dataset
 from backend.datasets.readers.sources import ItemTable, open_source
-from backend.datasets.removal import discard
 from backend.jobs.progress import wait_for
 from backend.loop import screening
 
@@ -37,21 +36,14 @@ class Command(ProductCommand):
         inputs = [options.get(each) for each in ("source", *importing.FILES)]
         output = Output({out: recognising.items}, inputs)
 
-        dataset = importing.import_dataset(name or f"screening-{uuid.uuid4().hex[:8]}", files)
-        try:
+        with importing.imported(name or f"screening-{uuid.uuid4().hex[:8]}", files) as dataset:
             started = screening.start(found, dataset)
             with showing_progress([started.topic]):
                 wait_for([started.topic])
             started.refresh_from_db()
             output.write({out: screening.items_file(started)})
-        except BaseException:
-            name = None
-            raise
-        finally:
             if not name:
-                for each in dataset.screenings.all():
-                    screening.delete(each)
-                discard(dataset)
+                unfinished.remove(dataset.topic)
 
         outcome = screening.outcome_of(started)
         assert outcome

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
 from django.db import connections
@@ -9,6 +10,7 @@ from granian.log import LogLevels
 
 from backend.cli import serving
 from backend.cli.base import ProductCommand
+from backend.jobs import ports
 from backend.jobs.supervisor import follow_supervisor
 
 # Requests mostly wait on the database, and each thread keeps a connection to it.
@@ -21,7 +23,8 @@ class Command(ProductCommand):
         parser.add_argument("--processes", type=int, default=1, help="default: %(default)s")
 
     def handle(self, *, host: str, port: int, processes: int, **_: Any) -> None:
-        follow_supervisor()
+        # A supervisor holds the port for its child.
+        holding = nullcontext() if follow_supervisor() else ports.holding(host, port)
         # The server forks, and a connection must not cross a fork.
         connections.close_all()
         server = Granian(
@@ -37,4 +40,5 @@ class Command(ProductCommand):
             log_level=LogLevels.error,
         )
         # Granian's own loader would look for `backend` in the current folder first.
-        server.serve(target_loader=import_string)
+        with holding:
+            server.serve(target_loader=import_string)
