@@ -71,7 +71,7 @@ def summary_of(results: Results) -> Summary:
             detector=ran_with.detector if extracted else None,
             region_namer=ran_with.region_namer if extracted else None,
         ),
-        revisions=provenance.revisions(campaign, consulted=consulted, extracted=extracted),
+        revisions=provenance.revisions(campaign, consulted=consulted, extracted=bool(extracted)),
         versions=ran_with.versions,
         updated_at=results.made_at,
     )

@@ -140,7 +140,7 @@ def measure(claim: Claim, *, campaign: int) -> None:
         jobs.soon(jobs.ADVANCE, campaign)
 
 
-def _detectors() -> dict[str, str]:
+def _detectors() -> dict[str, Any]:
     """This may ask the hub, so it is left uncalled where every item came with boxes."""
     return {"detector": pinned(settings.DETECTOR), "namer": pinned(settings.REGION_NAMER)}
 
