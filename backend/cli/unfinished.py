@@ -13,6 +13,7 @@ from backend.campaigns.models import Campaign
 from backend.datasets.models import Dataset
 from backend.datasets.removal import discard
 from backend.jobs.heartbeat import SILENCE
+from backend.jobs.progress import cancel, wait_for
 from backend.jobs.running import Claim
 from backend.jobs.watching import Watch
 from backend.loop import screening
@@ -54,6 +55,7 @@ def remove(topic: str) -> None:
             control.delete(campaign)
     elif kind == "comparison":
         for comparison in Comparison.objects.filter(pk=int(pk)):
+            _finish_simulated_tiebreak(comparison)
             request.delete(comparison)
     else:
         # The workers may have finished the import, and someone may have launched a campaign on it.
@@ -62,3 +64,12 @@ def remove(topic: str) -> None:
             for each in dataset.screenings.all():
                 screening.delete(each)
             discard(dataset)
+
+
+def _finish_simulated_tiebreak(comparison: Comparison) -> None:
+    """Its people stopped with the command. Other comparisons share its answers, so it stays."""
+    for tiebreak in comparison.tiebreaks.filter(campaign__crowd__simulated=True):
+        campaign = tiebreak.campaign
+        cancel(campaign.topic)
+        control.finish(campaign)
+        wait_for([campaign.topic])

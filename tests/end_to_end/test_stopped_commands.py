@@ -7,9 +7,12 @@ from contextlib import closing, contextmanager
 
 import pytest
 
+from backend.simulation.demo.material import write_table
 from benchmarks.deployment.program import Program, eventually
+from tests.backend.helpers import table
 
 TABLES = ("datasets_dataset", "campaigns_campaign", "loop_comparison", "loop_screening")
+REMOVAL = "kind = 'command.remove-unfinished'"
 SMALL = ("--budget=8", "--second-opinion=none")
 
 
@@ -28,7 +31,6 @@ def commands(sample):
     return {
         "import": ("import", "again", sample.photos, *files),
         "simulate": ("simulate", "rooms", "--truth", sample.truth, "--out=out", SMALL[1]),
-        "compare": ("compare", 1, *files[:2], "--out=out"),
         "screen": ("screen", 1, sample.photos, *files, "--out=out/items.csv"),
     }
 
@@ -38,12 +40,11 @@ def contents(program):
 
 
 @contextmanager
-def caught_midway(program, arguments):
-    """The command's process, suspended just after it has created something."""
+def caught_midway(program, arguments, watched=f"SELECT 1 FROM jobs_job WHERE {REMOVAL}"):
+    """The command's process, suspended as soon as the query finds something."""
     process = program.start(*arguments)
     try:
         with closing(sqlite3.connect(program.home / "blindspotter.sqlite3", timeout=60)) as db:
-            watched = "SELECT 1 FROM jobs_job WHERE kind = 'command.remove-unfinished'"
             while not db.execute(watched).fetchall():
                 assert process.poll() is None, (program.folder / "log").read_text()
                 time.sleep(0.005)
@@ -56,7 +57,7 @@ def caught_midway(program, arguments):
         process.wait()
 
 
-@pytest.mark.parametrize("name", ["simulate", "compare", "screen"])
+@pytest.mark.parametrize("name", ["simulate", "screen"])
 def test_what_a_killed_command_began_is_gone_at_the_next_command(program, commands, name):
     before = contents(program)
     with caught_midway(program, commands[name]):
@@ -64,6 +65,17 @@ def test_what_a_killed_command_began_is_gone_at_the_next_command(program, comman
     program.run("list")
     assert contents(program) == before
     assert not [*program.folder.glob("out/*"), *program.home.glob("commands/*")]
+
+
+def test_a_killed_comparison_leaves_no_simulated_tiebreak_running(program, sample):
+    rows = [(row["id"], row["label"], 0.99) for row in table(sample.truth)]
+    write_table(program.folder / "v2.csv", ("id", "prediction", "confidence"), rows)
+    asking = ("--predictions=v2.csv", "--ask=30", "--truth", sample.truth, "--out=out")
+    running = "SELECT 1 FROM campaigns_campaign WHERE stage != 'finished'"
+    with caught_midway(program, ("compare", 1, *asking), running):
+        assert program.rows(running)
+    program.run("list")
+    assert not program.rows(running) and not program.rows("SELECT 1 FROM loop_comparison")
 
 
 @pytest.mark.parametrize(
@@ -87,13 +99,15 @@ def test_an_import_holds_its_name_while_it_lives_and_no_longer(program, commands
 def test_a_running_server_removes_a_killed_simulation_but_not_a_suspended_one(program, commands):
     def outwait_the_silence():
         with closing(sqlite3.connect(program.home / "blindspotter.sqlite3", timeout=60)) as db, db:
-            db.execute(f"UPDATE jobs_job SET due_at = '2000-01-01' WHERE {watch}")
+            db.execute(f"UPDATE jobs_job SET due_at = '2000-01-01' WHERE {REMOVAL}")
 
-    before, watch = contents(program), "kind = 'command.remove-unfinished'"
+    before = contents(program)
     with program.serving():
         with caught_midway(program, commands["simulate"]):
             outwait_the_silence()
-            put_off = f"SELECT 1 FROM jobs_job WHERE {watch} AND attempt > 0 AND state = 'waiting'"
+            put_off = (
+                f"SELECT 1 FROM jobs_job WHERE {REMOVAL} AND attempt > 0 AND state = 'waiting'"
+            )
             eventually(lambda: program.rows(put_off))
             assert contents(program) != before
         outwait_the_silence()
