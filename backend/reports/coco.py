@@ -1,5 +1,7 @@
 """The settled boxes, attributes, relations and ratings, in COCO's format."""
 
+import re
+from collections.abc import Iterable
 from typing import Any
 
 from annotation.models import Task
@@ -9,6 +11,16 @@ from backend.datasets.models import Item
 from discovery.characterize.names import normalise_attribute, normalise_predicate
 from discovery.scenes import Box, Judged
 from discovery.spans import span_of
+
+# FiftyOne makes each attribute a field of the annotation, where these names are taken.
+_TAKEN = {
+    *("id", "bbox", "area", "iscrowd", "segmentation", "keypoints", "score", "supercategory"),
+    *("task", "people", "rating", "indispensable", "reason", "votes"),
+    *("attributes", "confidence", "index", "instance", "label", "mask", "tags"),
+    *("clean", "copy", "merge", "self", "validate"),
+}
+# A database's field name can hold no dot or dollar sign.
+_FIELD_NAME = re.compile(r"[^\W_][\w -]*")
 
 
 def coco_of(results: Results) -> dict[str, Any]:
@@ -34,7 +46,7 @@ def coco_of(results: Results) -> dict[str, Any]:
                         **shared,
                         "category_id": name,
                         **_geometry(thing.box, item),
-                        "attributes": sorted(attributes),
+                        "attributes": attribute_object(attributes),
                         **_judgement(thing),
                     }
                 )
@@ -56,6 +68,7 @@ def coco_of(results: Results) -> dict[str, Any]:
     where = "texts" if campaign.crowd.shows_texts else "upright pictures"
     return {
         "info": {"description": f"Concepts marked by {who}, on the {where}"},
+        "licenses": [],
         "images": [
             {
                 "id": item.position + 1,
@@ -75,13 +88,24 @@ def coco_of(results: Results) -> dict[str, Any]:
     }
 
 
+def attribute_object(words: Iterable[str]) -> dict[str, bool | str]:
+    """Each word as a ticked box, as CVAT writes it, or as a value if it cannot name a field."""
+    attributes: dict[str, bool | str] = {}
+    for number, word in enumerate(sorted(words), 1):
+        if _FIELD_NAME.fullmatch(word) and word not in _TAKEN:
+            attributes[word] = True
+        else:
+            attributes[f"attribute_{number}"] = word
+    return attributes
+
+
 def _geometry(box: Box, item: Item) -> dict[str, Any]:
     if item.text:
         return {"span": span_of(item.text, box)}
     width, height = (box.right - box.left) * item.width, (box.bottom - box.top) * item.height
     edges = (box.left * item.width, box.top * item.height, width, height)
     bbox = [round(edge, 2) for edge in edges]
-    return {"bbox": bbox, "area": round(width * height, 2), "iscrowd": 0}
+    return {"bbox": bbox, "area": round(width * height, 2), "iscrowd": 0, "segmentation": []}
 
 
 def _judgement(concept: Judged) -> dict[str, Any]:
