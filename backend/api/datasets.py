@@ -15,6 +15,8 @@ from backend.campaigns import control
 from backend.campaigns.models import Campaign
 from backend.datasets import models
 from backend.datasets.importing.uploads import import_uploads
+from backend.datasets.readers.options import OPTIONS, ReadingOptions
+from backend.datasets.readers.understanding import ClassMatch
 from discovery.errors import InputError
 
 
@@ -36,9 +38,20 @@ class Dataset(Output):
         return cls(**fields, kind=dataset.kind or None, **extra)
 
 
+class TableRead(Output):
+    file: str
+    used_as: str
+    roles: dict[str, list[str]]
+    """The headings of the columns that played each role. `#1` is an unnamed first column."""
+    left_out: list[str]
+
+
 class DatasetDetail(Dataset):
     skipped: dict[str, str]
-    """Files that did not become items, each with the cause."""
+    """Files or rows that did not become items, each with the cause."""
+    tables: list[TableRead]
+    class_matches: list[ClassMatch]
+    """For each file or model: the names read as another class, and the labels taken as unknown."""
 
 
 class DatasetFilter(PageQuery):
@@ -57,7 +70,21 @@ def form_of(request: Request, shape: type[serializers.Serializer[Any]]) -> dict[
     return dict(form.validated_data)
 
 
-class Upload(serializers.Serializer[Any]):
+class WithReadingOptions(serializers.Serializer[Any]):
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for option in OPTIONS:
+            kinds = {False: serializers.BooleanField, "": serializers.CharField, (): _Repeated}
+            about = f"`--{option.name.replace('_', '-')}`: {option.metadata['about']}."
+            fields[option.name] = kinds[option.default](required=False, help_text=about)
+        return fields
+
+
+class _Repeated(serializers.ListField):
+    child = serializers.CharField()
+
+
+class Upload(WithReadingOptions):
     name = serializers.CharField(default="", help_text="By default, the source's name.")
     hub_model = serializers.CharField(default="", help_text="A Hugging Face name.")
 
@@ -82,7 +109,11 @@ class Datasets(Endpoint):
     def get(self, request: Request) -> Response:
         """Your datasets, newest first."""
         query = query_of(request, DatasetFilter)
-        found = models.Dataset.objects.visible_to(self.user).defer("skipped").order_by("-pk")
+        found = (
+            models.Dataset.objects.visible_to(self.user)
+            .defer("skipped", "understood")
+            .order_by("-pk")
+        )
         found = found.filter(name=query.name) if query.name else found
         return paged(
             request, query, Page[Dataset], found.count(), lambda part: map(Dataset.of, found[part])
@@ -92,7 +123,9 @@ class Datasets(Endpoint):
     def post(self, request: Request) -> Response:
         """Upload the files and queue their import. Poll the dataset until it is `ready`."""
         given = form_of(request, Upload)
-        return _detail(import_uploads(self.user, given["name"], given, given["hub_model"]), 202)
+        options = ReadingOptions.among(given)
+        dataset = import_uploads(self.user, given["name"], given, given["hub_model"], options)
+        return _detail(dataset, 202)
 
 
 class OneDataset(Endpoint):
@@ -111,5 +144,17 @@ class OneDataset(Endpoint):
 
 
 def _detail(dataset: models.Dataset, status: int = 200) -> Response:
-    detail = DatasetDetail.of(dataset, skipped=dataset.skipped)
+    understood = dataset.understanding
+    tables = [
+        TableRead(
+            file=each.file,
+            used_as=each.used_as,
+            roles=each.roles,
+            left_out=understood.left_out(each),
+        )
+        for each in understood.tables
+    ]
+    detail = DatasetDetail.of(
+        dataset, skipped=dataset.skipped, tables=tables, class_matches=understood.classes
+    )
     return Response(detail.model_dump(mode="json"), status)

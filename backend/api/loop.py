@@ -20,13 +20,14 @@ from annotation.entry import entry_url
 from backend.api import rows
 from backend.api.base import Endpoint
 from backend.api.campaigns import CampaignDetail, CampaignEndpoint
-from backend.api.datasets import file_field, form_of
+from backend.api.datasets import WithReadingOptions, file_field, form_of
 from backend.api.jobs import Job, jobs_of
 from backend.api.paging import Page, PageQuery, paged
 from backend.api.parsing import Input, Output, body_of, described, query_of
 from backend.api.problems import Conflict
 from backend.campaigns.models import Campaign
 from backend.campaigns.plan import MOST_QUESTIONS
+from backend.datasets.readers.options import ReadingOptions
 from backend.loop import models, repairs
 from backend.loop import screening as screenings
 from backend.loop.comparing import follow_up, outcome, tiebreak
@@ -116,7 +117,7 @@ class NewItems(Input):
     """One of yours that is `ready`, with the audited classifier's predictions."""
 
 
-class NewVersion(serializers.Serializer[Any]):
+class NewVersion(WithReadingOptions):
     predictions = file_field("A table of its predictions for the audited dataset.")
     model = file_field("A ZIP of a folder with config.json and safetensors weights.")
     hub_model = serializers.CharField(default="", help_text="A Hugging Face name.")
@@ -235,7 +236,8 @@ class Comparisons(_OwnersEndpoint):
     def post(self, request: Request, id: int) -> Response:
         """Judge a new version on this finished campaign's answers. Poll until it has an outcome."""
         campaign, given = self.campaign(id), form_of(request, NewVersion)
-        started = comparing.start_from_uploads(campaign, given, given["hub_model"])
+        options = ReadingOptions.among(given)
+        started = comparing.start_from_uploads(campaign, given, given["hub_model"], options)
         return _reply(Comparison.of(started, request), 202)
 
 

@@ -1,6 +1,5 @@
 """Finding, simulating and exporting a campaign from the command line."""
 
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 
@@ -11,9 +10,12 @@ from backend.campaigns.plan import Plan
 from backend.campaigns.results import Results, results_of
 from backend.cli import recognising
 from backend.cli.outputs import Inputs, Output
+from backend.cli.reading import print_understanding
 from backend.cli.unfinished import all_or_nothing
 from backend.cli.waiting import showing_progress
 from backend.datasets.models import Dataset
+from backend.datasets.readers.options import ReadingOptions
+from backend.datasets.readers.understanding import Reading
 from backend.jobs.progress import wait_for
 from backend.loop.comparing import follow_up
 from backend.loop.finished import final_results
@@ -78,13 +80,17 @@ def simulate(
     boxes: Path | None = None,
     name: str = "",
     follows: Comparison | None = None,
+    options: ReadingOptions | None = None,
 ) -> Campaign:
     """Run a whole campaign with a simulated crowd, or leave nothing of it."""
     classifier = follows.classifier if follows else dataset.classifiers.earliest("pk")
     plan = launching.settled(classifier, plan, simulated=True)
-    truth = read_truth(dataset, launching.pool_positions(classifier, plan), labels, boxes)
-    for notice in [*truth.notices, *launching.cautions(classifier, plan)]:
-        print(notice, file=sys.stderr)
+    reading = Reading(options)
+    truth = read_truth(dataset, launching.pool_positions(classifier, plan), labels, boxes, reading)
+    # A comparison's options are also for its own files.
+    if not follows:
+        reading.finish()
+    print_understanding(reading.understood, [*truth.notices, *launching.cautions(classifier, plan)])
     owner = follows.campaign.owner if follows else researcher()
 
     def launch() -> Campaign:

@@ -1,6 +1,5 @@
 """The import options, and importing from the command line."""
 
-import sys
 from argparse import ArgumentParser
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -9,10 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from backend.accounts.access import researcher
+from backend.cli.reading import add_reading_options, print_understanding
 from backend.cli.unfinished import all_or_nothing
 from backend.cli.waiting import showing_progress
 from backend.datasets.importing.request import ImportFiles, new_dataset, start_import
 from backend.datasets.models import Dataset
+from backend.datasets.readers.options import ReadingOptions
 from backend.jobs.progress import wait_for
 from discovery.errors import InputError
 
@@ -22,7 +23,7 @@ FILES = {
     "embeddings": "an .npz with ids and vectors, or a table of id and numbers",
     "boxes": "objects in COCO format, used in place of the detector's",
     "heatmaps": "a folder of grey heat maps, named as the items",
-    "classes": "a table of name and description",
+    "classes": "a list of names, or a table of name and description",
 }
 SKIPPED_SHOWN = 20
 
@@ -38,11 +39,13 @@ def add_import_options(parser: ArgumentParser) -> None:
         parser.add_argument(
             f"--{name}", metavar="DIR" if name == "heatmaps" else "FILE", help=about
         )
+    add_reading_options(parser)
 
 
 def files_from(options: Mapping[str, Any]) -> ImportFiles:
     paths = {name: absolute(options[name]) for name in ("source", *FILES) if options.get(name)}
-    return ImportFiles(**paths, model=model_reference(options.get("model") or ""), uploaded=False)
+    model = model_reference(options.get("model") or "")
+    return ImportFiles(**paths, model=model, uploaded=False, options=ReadingOptions.among(options))
 
 
 def model_reference(model: str) -> str:
@@ -76,9 +79,8 @@ def _announce(dataset: Dataset) -> None:
     skipped = [f"Skipped {key}: {cause}." for key, cause in dataset.skipped.items()]
     if len(skipped) > SKIPPED_SHOWN:
         more = len(skipped) - SKIPPED_SHOWN
-        skipped[SKIPPED_SHOWN:] = [f"Skipped {more:,} more files; the admin lists them all."]
-    for notice in [*skipped, *dataset.notices]:
-        print(notice, file=sys.stderr)
+        skipped[SKIPPED_SHOWN:] = [f"Skipped {more:,} more; the admin lists them all."]
+    print_understanding(dataset.understanding, [*skipped, *dataset.notices])
     print(
         f"Imported {dataset.name}: {dataset.size:,} {dataset.kind}, {len(dataset.classes)} classes."
     )

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from backend.datasets import storage
 from backend.datasets.computed import LOOKUP
 from backend.datasets.models import Dataset, Item
-from backend.datasets.readers.classes import ClassList
+from backend.datasets.readers.class_lists import ClassList
 from backend.datasets.readers.index import ItemIndex
 
 
@@ -46,11 +46,17 @@ def index_of(dataset: Dataset) -> ItemIndex:
     return ItemIndex(column(dataset, "key"), list(dataset.skipped))
 
 
-def class_lists_of(dataset: Dataset) -> list[ClassList]:
+def class_list_of(dataset: Dataset) -> ClassList:
     """To put before a later file's classes when reconciling, so that stored positions hold."""
-    origin = f"the dataset {dataset.name}"
-    lists = [ClassList(origin, tuple(dataset.classes))]
-    if numbered := dataset.numbered_classes:
-        names, numbers = tuple(numbered["names"]), tuple(numbered["numbers"])
-        lists.append(ClassList(origin, names, numbers=numbers, complete=not numbers))
-    return lists
+    stored, names = dataset.numbered_classes, tuple(dataset.classes)
+    numbered = zip(stored.get("numbers", ()), stored.get("names", ()), strict=False)
+    return ClassList(
+        f"the dataset {dataset.name}",
+        "dataset",
+        names,
+        declared=True,
+        numbers={number: names.index(name) for number, name in numbered},
+        codes=storage.load_array(dataset.classifiers.earliest("pk").predicted),
+        aliases=stored.get("aliases", {}),
+        listed_in_order=bool(stored.get("names")),
+    )

@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.db import models
 from pydantic import TypeAdapter
 
+from backend.datasets.readers.understanding import Understanding
 from discovery import hub
 from discovery.arrays import Floats
 from discovery.errors import InputError
@@ -19,6 +20,7 @@ NAME_LENGTH = 100
 # Every name in storage starts with the version of its layout and file formats.
 STORED_FORMAT = "v1"
 GRAPH = TypeAdapter(SceneGraph)
+UNDERSTANDING = TypeAdapter(Understanding)
 
 
 class DatasetSet(models.QuerySet["Dataset"]):
@@ -50,7 +52,7 @@ class Dataset(models.Model):
     # Class names. Arrays hold positions in this list, which is fixed once the dataset is ready.
     classes = models.JSONField(default=list)
     descriptions = models.JSONField(default=dict)
-    # The `names` and `numbers` of the model or classes file, for later tables that use numbers.
+    # For later tables: the `names` and `numbers` of the model or classes file, and `aliases`.
     numbered_classes = models.JSONField(default=dict)
     # The model that embeds the items; empty when embeddings were supplied.
     embedder = models.CharField(max_length=500, blank=True)
@@ -60,10 +62,12 @@ class Dataset(models.Model):
     embeddings = models.CharField(max_length=200, blank=True)
     groups = models.CharField(max_length=200, blank=True)
     has_boxes = models.BooleanField(default=False)
-    # Files of the source that did not become items, each with the cause.
+    # Files or rows of the source that did not become items, each with the cause.
     skipped = models.JSONField(default=dict)
     # What the importer wants the researcher to know.
     notices = models.JSONField(default=list)
+    # An Understanding; empty for a dataset from before they were recorded.
+    understood = models.JSONField(default=dict)
     created_at = models.DateTimeField("imported", auto_now_add=True)
 
     objects = DatasetSet.as_manager()
@@ -82,6 +86,10 @@ class Dataset(models.Model):
     def folder(self) -> str:
         """Everything stored for the dataset and its campaigns lies below this."""
         return f"{STORED_FORMAT}/datasets/{self.token.hex}"
+
+    @property
+    def understanding(self) -> Understanding:
+        return UNDERSTANDING.validate_python(self.understood)
 
     @property
     def pinned_embedder(self) -> str:

@@ -7,7 +7,7 @@ from backend.campaigns.models import Campaign
 from backend.datasets.contents import items_at, texts_or_images
 from backend.datasets.model_jobs import classify_contents, classify_span
 from backend.datasets.models import Classifier, Dataset
-from backend.datasets.readers.classes import ClassList
+from backend.datasets.readers.class_lists import ClassList
 from backend.jobs.running import Claim
 from backend.loop.comparing.request import JUDGE
 from backend.loop.models import Comparison

@@ -11,9 +11,12 @@ from backend.campaigns.results import SPECIAL_LABELS
 from backend.datasets import storage
 from backend.datasets.artefacts import Format
 from backend.datasets.computed import LOOKUP
-from backend.datasets.contents import class_lists_of, keys_at
+from backend.datasets.contents import class_list_of, keys_at
 from backend.datasets.models import Dataset
-from backend.datasets.readers.classes import ClassList, reconcile_classes
+from backend.datasets.readers.class_lists import ClassList
+from backend.datasets.readers.classes import reconcile_classes
+from backend.datasets.readers.options import ReadingOptions
+from backend.datasets.readers.understanding import Reading
 from backend.jobs.models import Queue
 from backend.jobs.progress import cancel
 from backend.jobs.queueing import JobKind
@@ -92,8 +95,11 @@ def check_embedder(campaign: Campaign, embedder: str) -> None:
 
 def in_audited_classes(campaign: Campaign, dataset: Dataset) -> Ints:
     """Where each of the dataset's classes stands among the campaign's, or NONE_OF_THESE."""
-    theirs = ClassList("the new items' data", tuple(dataset.classes))
-    positions = reconcile_classes(*class_lists_of(campaign.dataset), theirs).positions(theirs)
+    theirs = ClassList("the new items' data", "screened", tuple(dataset.classes), declared=True)
+    # Its import has applied the other options.
+    reading = Reading(ReadingOptions(new_classes=dataset.understanding.options.new_classes))
+    classes = reconcile_classes([class_list_of(campaign.dataset), theirs], reading)
+    positions = classes.positions(theirs)
     return np.where(positions < len(campaign.dataset.classes), positions, NONE_OF_THESE)
 
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from backend.datasets.contents import class_lists_of, column, index_of
+from backend.datasets.contents import class_list_of, column, index_of
 from backend.datasets.models import Dataset
 from backend.datasets.readers.boxes import read_boxes
 from backend.datasets.readers.classes import reconcile_classes
 from backend.datasets.readers.files import some
 from backend.datasets.readers.labels import read_labels
+from backend.datasets.readers.understanding import Reading
 from discovery.arrays import Ints
 from discovery.errors import InputError
 from discovery.pictures import Shape
@@ -31,17 +32,19 @@ class Truth:
     texts: Sequence[str] = ()
 
 
-def read_truth(dataset: Dataset, pool: Ints, labels: Path, boxes: Path | None) -> Truth:
+def read_truth(
+    dataset: Dataset, pool: Ints, labels: Path, boxes: Path | None, reading: Reading | None = None
+) -> Truth:
     """Every item of the pool needs a label. Without `boxes`, the dataset's own serve."""
-    index = index_of(dataset)
-    file = read_labels(labels, index)
-    classes = reconcile_classes(*class_lists_of(dataset), file.class_list)
-    codes = file.resolve(classes)
+    index, reading = index_of(dataset), reading or Reading()
+    file = read_labels(labels, index, reading)
+    classes = reconcile_classes([class_list_of(dataset), file], reading)
+    codes = classes.of_items(file)
     if len(missing := pool[codes[pool] < 0]):
         raise InputError(
             f"{labels.name} has no label for {some([index.ids[at] for at in missing])}."
         )
-    notices = [*file.notices, *classes.notices]
+    notices = reading.notices
     if foreign := classes.names[len(dataset.classes) :]:
         notices.append(
             f"{dataset.name} has no class {some(foreign)}, so for such items the simulated "
@@ -55,7 +58,7 @@ def read_truth(dataset: Dataset, pool: Ints, labels: Path, boxes: Path | None) -
         raise InputError(f"Boxes are for pictures, and {dataset.name} holds {dataset.kind}.")
     if boxes:
         shapes = [Shape(*row) for row in items.values_list("width", "height", "orientation")]
-        graphs = read_boxes(boxes, index, shapes)
+        graphs = read_boxes(boxes, index, reading, shapes)
     elif dataset.has_boxes:
         graphs = [item.graph for item in items.only("boxes", "dataset").iterator()]
     if graphs and (lacking := sum(graphs[at] is None for at in pool)):

@@ -21,7 +21,7 @@ from backend.campaigns.provenance import SEARCH
 from backend.campaigns.results import RESULTS
 from backend.datasets import storage
 from backend.datasets.artefacts import Format
-from backend.datasets.models import GRAPH
+from backend.datasets.models import GRAPH, UNDERSTANDING
 from backend.jobs.handlers import HANDLERS
 from backend.loop.comparing.outcome import COMPARED
 from backend.loop.screening import SCREENED
@@ -36,6 +36,7 @@ COLUMNS = {
     "plan": PLAN,
     "vocabulary": VOCABULARY,
     "graph": GRAPH,
+    "understanding": UNDERSTANDING,
     "content": CONTENT,
     "marking": MARKING,
 }

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotation.entry import entry_url
 from backend.admin.campaigns.access import changeable, readable
-from backend.admin.datasets.forms import TABLES, file_field
+from backend.admin.datasets.forms import TABLES, ReadingForm, file_field
 from backend.admin.rendering import page, refusal_as_message, refusal_in
 from backend.admin.work import work_on
 from backend.campaigns.models import Campaign
@@ -37,7 +37,7 @@ class RepairForm(forms.Form):
     )
 
 
-class CompareForm(forms.Form):
+class CompareForm(ReadingForm):
     predictions = file_field("Its predictions", TABLES, "For the items of the audited dataset.")
     model = file_field("Or the model itself", ".zip", "A ZIP of its folder, as in an upload.")
     hub_model = forms.CharField(label="Or its name on Hugging Face", required=False)
@@ -72,7 +72,9 @@ def next_steps(request: HttpRequest, pk: int) -> HttpResponse:
     if compare.is_valid():
         with refusal_in(compare):
             given = compare.cleaned_data
-            queued = comparing.start_from_uploads(campaign, given, given["hub_model"])
+            queued = comparing.start_from_uploads(
+                campaign, given, given["hub_model"], compare.options()
+            )
             return redirect(COMPARISON, pk, queued.pk)
     return page(
         request,

@@ -6,6 +6,7 @@ from django import forms
 
 from backend.datasets.importing.uploads import FIELDS, Uploads
 from backend.datasets.models import NAME_LENGTH
+from backend.datasets.readers.options import OPTIONS, ReadingOptions
 from backend.datasets.readers.rows import SUFFIXES
 
 TABLES = ",".join(sorted(SUFFIXES))
@@ -16,7 +17,42 @@ def file_field(label: str, accept: str, about: str, *, required: bool = False) -
     return forms.FileField(label=label, required=required, widget=widget, help_text=about)
 
 
-class UploadForm(forms.Form):
+class ReadingForm(forms.Form):
+    """Adds the options for files that can be read in two ways, under the names that errors use."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for option in OPTIONS:
+            flag = f"--{option.name.replace('_', '-')} {option.metadata['example']}".strip()
+            about = option.metadata["about"].replace("`", "")
+            field = forms.BooleanField() if option.default is False else forms.CharField()
+            field.label, field.required = f"{option.metadata['label']} ({flag})", False
+            field.help_text = f"{about[0].upper()}{about[1:]}."
+            field.widget.is_required = False
+            if option.default == ():
+                field.widget = forms.Textarea({"rows": 2})
+                field.help_text += " One on each line, without quotes."
+            self.fields[option.name] = field
+
+    def show(self, options: ReadingOptions) -> None:
+        for option in OPTIONS:
+            value = getattr(options, option.name)
+            self.initial[option.name] = "\n".join(value) if option.default == () else value
+
+    def options(self) -> ReadingOptions:
+        given = self.cleaned_data
+        lists = (option.name for option in OPTIONS if option.default == ())
+        lines = {name: list(filter(str.strip, given[name].splitlines())) for name in lists}
+        return ReadingOptions.among(given | lines)
+
+    def option_fields(self) -> list[forms.BoundField]:
+        return [self[option.name] for option in OPTIONS]
+
+    def other_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field not in self.option_fields()]
+
+
+class UploadForm(ReadingForm):
     USUAL = ("source", "predictions", "model", "name")
 
     source = file_field(
@@ -52,7 +88,9 @@ class UploadForm(forms.Form):
         "Known labels", TABLES, "A table of id and label. Nobody is paid to label these again."
     )
     classes = file_field(
-        "Class descriptions", TABLES, "A table of name and description, shown to participants."
+        "Class descriptions",
+        TABLES,
+        "A list of the classes, or a table of name and description, shown to participants.",
     )
     embeddings = file_field(
         "Embeddings",
@@ -70,14 +108,14 @@ class UploadForm(forms.Form):
         return [field for field in self if field.name in self.USUAL]
 
     def rare(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.USUAL]
+        return [field for field in self.other_fields() if field.name not in self.USUAL]
 
     def uploads(self) -> Uploads:
         return {field: self.cleaned_data[field] for field in FIELDS}
 
 
 class ReplacementForm(UploadForm):
-    """Any one file will do, and the dataset keeps its name."""
+    """No file is needed, and the dataset keeps its name."""
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)

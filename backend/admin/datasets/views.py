@@ -35,7 +35,9 @@ def upload(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         with refusal_in(form):
             name, hub_model = form.cleaned_data["name"], form.cleaned_data["hub_model"]
-            dataset = uploads.import_uploads(researcher(request), name, form.uploads(), hub_model)
+            dataset = uploads.import_uploads(
+                researcher(request), name, form.uploads(), hub_model, form.options()
+            )
             return redirect("admin:datasets_dataset_change", dataset.pk)
     return page(request, "datasets/upload", "Upload data", form=form)
 
@@ -45,7 +47,9 @@ def replace(request: HttpRequest, pk: int) -> HttpResponse:
     form = ReplacementForm(posted(request), request.FILES or None)
     if form.is_valid():
         with refusal_in(form):
-            uploads.replace_uploads(dataset, form.uploads(), form.cleaned_data["hub_model"])
+            uploads.replace_uploads(
+                dataset, form.uploads(), form.cleaned_data["hub_model"], form.options()
+            )
             return redirect("admin:datasets_dataset_change", pk)
     return _importing(request, dataset, form)
 
@@ -55,7 +59,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
     if dataset.state != Dataset.State.READY:
         return _importing(request, dataset, ReplacementForm())
     classifier, threshold = dataset.classifiers.earliest("pk"), Plan().threshold
-    understood = overview_of(classifier, threshold)
+    understood, account = overview_of(classifier, threshold), dataset.understanding
     return page(
         request,
         "datasets/overview",
@@ -64,6 +68,11 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         classifier=classifier,
         threshold=threshold,
         understood=understood,
+        tables=[
+            (table, sorted(table.roles.items()), account.left_out(table))
+            for table in account.tables
+        ],
+        class_matches=account.classes,
         most_predicted=max(count.predicted for count in understood.classes),
         histogram=charts.histogram(understood.confidences, threshold),
         skipped=list(dataset.skipped.items())[:SKIPPED_SHOWN],
@@ -105,6 +114,8 @@ def _campaigns(dataset: Dataset) -> CampaignSet:
 
 def _importing(request: HttpRequest, dataset: Dataset, form: ReplacementForm) -> HttpResponse:
     refused = uploads.refused_files(dataset)
+    if refused:
+        form.show(refused.options)
     for field, stored in asdict(refused).items() if refused else ():
         if stored and field in form.fields:
             form.fields[field].help_text = f"Now {PurePosixPath(stored).name}."

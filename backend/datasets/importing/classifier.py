@@ -14,7 +14,8 @@ from backend.datasets import storage
 from backend.datasets.computed import digest_of
 from backend.datasets.importing.request import ImportFiles
 from backend.datasets.models import Classifier
-from backend.datasets.readers.classes import Classes, ClassList
+from backend.datasets.readers.class_lists import ClassList
+from backend.datasets.readers.classes import Classes
 from backend.datasets.readers.files import quoted
 from backend.datasets.readers.folders import PictureFiles
 from backend.datasets.readers.predictions import Predictions

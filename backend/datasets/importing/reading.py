@@ -1,6 +1,6 @@
 """The job that checks every file of an import and stores what they hold."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +11,21 @@ from backend.datasets import revisions, storage
 from backend.datasets.importing import preparing
 from backend.datasets.importing.classifier import Trial, keep_model, try_model
 from backend.datasets.importing.items import Content, store_items, store_pictures, text_contents
-from backend.datasets.importing.request import ImportFiles
-from backend.datasets.models import Classifier, Dataset
+from backend.datasets.importing.request import IMPORT_FILES, ImportFiles
+from backend.datasets.models import UNDERSTANDING, Classifier, Dataset
+from backend.datasets.readers import columns
 from backend.datasets.readers.boxes import read_boxes
-from backend.datasets.readers.classes import Classes, ClassList, read_classes, reconcile_classes
+from backend.datasets.readers.classes import Classes, reconcile_classes
 from backend.datasets.readers.embeddings import read_embeddings
-from backend.datasets.readers.files import some
+from backend.datasets.readers.files import quoted, some
 from backend.datasets.readers.folders import PictureFiles
 from backend.datasets.readers.heatmaps import open_heatmaps
-from backend.datasets.readers.index import ItemIndex
-from backend.datasets.readers.labels import read_labels
+from backend.datasets.readers.index import ItemIndex, id_columns
+from backend.datasets.readers.labels import read_classes, read_labels
+from backend.datasets.readers.opening import open_table
 from backend.datasets.readers.predictions import Predictions, read_predictions
 from backend.datasets.readers.sources import ItemTable, open_source
+from backend.datasets.readers.understanding import Reading
 from backend.jobs.running import Claim
 from discovery.arrays import Ints
 from discovery.errors import InputError
@@ -33,20 +36,19 @@ class Tables:
     """The predictions, labels and classes, in one list of classes."""
 
     classes: Classes
-    numbered: ClassList | None
-    predictions: Predictions | None = None
-    labels: Ints | None = None
-    notices: list[str] = field(default_factory=list)
+    predictions: Predictions | None
+    labels: Ints | None
 
 
 def read(claim: Claim, *, dataset: int, files: dict[str, Any]) -> None:
-    Importer(claim, Dataset.objects.get(pk=dataset), ImportFiles(**files)).run()
+    Importer(claim, Dataset.objects.get(pk=dataset), IMPORT_FILES.validate_python(files)).run()
 
 
 class Importer:
     def __init__(self, claim: Claim, dataset: Dataset, files: ImportFiles) -> None:
         self.claim, self.dataset, self.files = claim, dataset, files
-        self.source = open_source(self.path(files.source))
+        self.reading = Reading(files.options)
+        self.source = open_source(self.path(files.source), self.reading, self.ids_in_tables)
         carried = isinstance(self.source, ItemTable) and self.source.has_predictions
         self.predictions_file = files.predictions or (files.source if carried else "")
         self.classifier = Classifier(
@@ -55,6 +57,14 @@ class Importer:
 
     def path(self, name: str) -> Path:
         return storage.local_path(name) if self.files.uploaded else Path(name)
+
+    def ids_in_tables(self) -> list[str]:
+        ids = []
+        for use in ("predictions", "labels"):
+            if name := getattr(self.files, use):
+                table = open_table(self.path(name), use, self.reading, columns.ID)
+                ids += [id for column in id_columns(table) for id in table.texts(column)]
+        return ids
 
     def run(self) -> None:
         dataset, files, source = self.dataset, self.files, self.source
@@ -69,24 +79,27 @@ class Importer:
         if files.model:
             keep_model(self.classifier, files)
             trial = try_model(self.classifier, source)
-        others = source.others if isinstance(source, PictureFiles) else []
-        index = ItemIndex(source.ids, others)
+        if isinstance(source, PictureFiles):
+            index = ItemIndex(source.ids, source.others, folder=source.path.stem)
+        else:
+            index = ItemIndex(source.ids, list(source.skipped), source.table)
         tables = self.read_tables(index, trial)
         if trial:
             self.note(
                 *trial.assumptions, *trial.agreement_notices(tables.classes, tables.predictions)
             )
-            self.classifier.outputs = trial.outputs(tables.classes)
 
         if isinstance(source, PictureFiles):
             contents = store_pictures(self.claim, dataset, source)
             if len(contents) < len(source):
-                index = ItemIndex([content.key for content in contents], list(dataset.skipped))
+                keys = [content.key for content in contents]
+                index = ItemIndex(keys, list(dataset.skipped), folder=source.path.stem)
                 tables = self.read_tables(index, trial)
         else:
-            contents = text_contents(source)
-            self.note_table(source)
-        self.note(*tables.notices)
+            contents, dataset.skipped = text_contents(source), source.skipped
+            self.note_label_column(source)
+        if trial:
+            self.classifier.outputs = trial.outputs(tables.classes)
         self.store(index, contents, tables)
 
     def checked_kind(self) -> Dataset.Kind:
@@ -101,41 +114,28 @@ class Importer:
             return Dataset.Kind.TEXTS
         if not files.embeddings or files.model:
             raise InputError(
-                f"{name} has no `text` column. A table of ids alone needs embeddings and "
-                "predictions, and cannot be given to a model."
+                f"{self.source.table.lacks(columns.TEXT)} A table of ids alone needs embeddings "
+                "and predictions, and cannot be given to a model."
             )
         return Dataset.Kind.IDS
 
     def read_tables(self, index: ItemIndex, trial: Trial | None) -> Tables:
-        files = self.files
-        described = read_classes(self.path(files.classes)) if files.classes else None
-        named = self.predictions_file
-        predictions = read_predictions(self.path(named), index) if named else None
-        labels = read_labels(self.path(files.labels), index) if files.labels else None
-        lists = [described, *(each and each.class_list for each in (trial, predictions, labels))]
-        given = [each for each in lists if each]
-        classes = reconcile_classes(*given)
-        numbered = next((each for each in given if each.numbers), described)
-        tables = Tables(classes, numbered, notices=[*classes.notices])
+        files, reading, named = self.files, self.reading, self.predictions_file
+        listed = read_classes(self.path(files.classes), reading) if files.classes else None
+        predictions = read_predictions(self.path(named), index, reading) if named else None
+        labels = read_labels(self.path(files.labels), index, reading) if files.labels else None
+        lists = [listed, *(each and each.class_list for each in (trial, predictions)), labels]
+        classes = reconcile_classes([each for each in lists if each], reading)
         if len(classes.names) < 2:
-            tables.notices.append(
+            self.note(
                 f"The only class is {some(classes.names)}, so participants can only agree or say "
                 "“none of these”. Name the other classes in a classes file."
             )
-        if predictions:
-            tables.predictions = resolved = predictions.resolve(classes)
-            tables.notices += resolved.notices
-            if len(resolved.missing) == len(index):
-                raise InputError(f"{Path(named).name} has a prediction for no readable item.")
-            if resolved.missing:
-                tables.notices.append(
-                    f"{Path(named).name} has no prediction for {some(resolved.missing)}. "
-                    "No campaign will include them."
-                )
-        if labels:
-            tables.labels = labels.resolve(classes)
-            tables.notices += labels.notices
-        return tables
+        return Tables(
+            classes,
+            predictions.resolve(classes) if predictions else None,
+            classes.of_items(labels) if labels else None,
+        )
 
     def store(self, index: ItemIndex, contents: list[Content], tables: Tables) -> None:
         dataset, classifier, files = self.dataset, self.classifier, self.files
@@ -143,15 +143,18 @@ class Importer:
         dataset.size, dataset.classes = len(contents), list(classes.names)
         described = zip(classes.names, classes.descriptions, strict=True)
         dataset.descriptions = {name: words for name, words in described if words}
-        if numbered := tables.numbered:
-            names = [classes.names[at] for at in classes.positions(numbered)]
-            dataset.numbered_classes = {"names": names, "numbers": list(numbered.numbers)}
+        in_order = classes.names if files.classes else ()
+        dataset.numbered_classes = {
+            "names": list(classes.numbers.values() or in_order),
+            "numbers": list(classes.numbers),
+            "aliases": classes.aliases,
+        }
 
         self.store_embeddings(index)
         graphs = None
         if files.boxes:
             shapes = [content.shape for content in contents if content.shape]
-            graphs = read_boxes(self.path(files.boxes), index, shapes)
+            graphs = read_boxes(self.path(files.boxes), index, self.reading, shapes)
             dataset.has_boxes = True
         if found := tables.predictions:
             preparing.store_predictions(
@@ -161,6 +164,9 @@ class Importer:
         classifier.save()
         if files.heatmaps:
             self.store_heat_maps(index)
+        self.reading.finish()
+        dataset.notices = self.reading.notices
+        dataset.understood = UNDERSTANDING.dump_python(self.reading.understood, mode="json")
         labels = tables.labels if tables.labels is not None else np.full(len(contents), -1)
         store_items(self.claim, dataset, contents, labels, graphs)
 
@@ -176,27 +182,26 @@ class Importer:
             dataset.embedder = settings.IMAGE_EMBEDDER if pictures else settings.TEXT_EMBEDDER
             dataset.embedder_revision = revisions.revision_of(dataset.embedder)
             return
-        path = self.path(self.files.embeddings)
-        embeddings = read_embeddings(path, index)
-        if embeddings.missing:
-            raise InputError(f"{path.name} has no vector for {some(embeddings.missing)}.")
-        self.note(*embeddings.notices)
-        dataset.embeddings = storage.save_array(f"{dataset.folder}/embeddings", embeddings.vectors)
+        vectors = read_embeddings(self.path(self.files.embeddings), index, self.reading)
+        dataset.embeddings = storage.save_array(f"{dataset.folder}/embeddings", vectors)
 
     def store_heat_maps(self, index: ItemIndex) -> None:
-        maps = open_heatmaps(self.path(self.files.heatmaps), index)
+        maps = open_heatmaps(self.path(self.files.heatmaps), index, self.reading)
         for position, heat in maps:
             storage.write_heat_map(self.classifier.heat_map_name(position), heat)
         if maps.missing:
             self.note(f"There is no heat map for {some(maps.missing)}.")
 
-    def note_table(self, table: ItemTable) -> None:
-        self.note(*table.notices)
-        if table.label_column and self.files.labels != self.files.source:
-            self.note(
-                f"The column {table.label_column!r} of {Path(self.files.source).name} was "
-                "ignored. To use it as the true labels, give that file as the labels too."
-            )
+    def note_label_column(self, source: ItemTable) -> None:
+        table = source.table
+        unused = self.reading.understood.left_out(table.account)
+        for column in table.matching(columns.LABEL)[:1]:
+            if table.header[column] in unused and self.files.labels != self.files.source:
+                self.note(
+                    f"The column {quoted(table.header[column])} of {table.name} was ignored. To "
+                    "use it as the true labels, give that file as the labels too."
+                )
 
     def note(self, *notices: str) -> None:
-        self.dataset.notices = list(dict.fromkeys([*self.dataset.notices, *notices]))
+        for notice in notices:
+            self.reading.note(notice)

@@ -1,12 +1,14 @@
 """Asking for an import."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from itertools import chain, count
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
+from pydantic import TypeAdapter
 
 from backend.datasets.models import NAME_LENGTH, Dataset
+from backend.datasets.readers.options import ReadingOptions
 from backend.datasets.removal import discard
 from backend.jobs.heartbeat import alive_since, staffed_queues
 from backend.jobs.models import Job, Queue
@@ -32,6 +34,10 @@ class ImportFiles:
     heatmaps: str = ""
     classes: str = ""
     uploaded: bool = False
+    options: ReadingOptions = field(default_factory=ReadingOptions)
+
+
+IMPORT_FILES = TypeAdapter(ImportFiles)
 
 
 def new_dataset(owner: User, name: str) -> Dataset:

@@ -16,6 +16,7 @@ from django.db import transaction
 from backend.datasets import storage
 from backend.datasets.importing.classifier import checked_hub_name
 from backend.datasets.importing.request import (
+    IMPORT_FILES,
     READ_UPLOADS,
     ImportFiles,
     free_name,
@@ -23,7 +24,8 @@ from backend.datasets.importing.request import (
     start_import,
 )
 from backend.datasets.models import Dataset
-from backend.datasets.readers.files import open_archive, reading
+from backend.datasets.readers.files import open_archive, readable
+from backend.datasets.readers.options import ReadingOptions
 from backend.datasets.removal import discard
 from backend.jobs.models import Job, Queue
 from backend.jobs.progress import cancel
@@ -38,7 +40,13 @@ STEM_LENGTH, SUFFIX_LENGTH = 50, 12
 Uploads = Mapping[str, "File[Any] | None"]
 
 
-def import_uploads(owner: User, name: str, uploads: Uploads, hub_model: str = "") -> Dataset:
+def import_uploads(
+    owner: User,
+    name: str,
+    uploads: Uploads,
+    hub_model: str = "",
+    options: ReadingOptions | None = None,
+) -> Dataset:
     """A dataset whose import has been queued. With no name, it is named after its source.
 
     `uploads` is keyed by FIELDS. Pictures, heat maps and a model's folder each come as a ZIP.
@@ -48,7 +56,8 @@ def import_uploads(owner: User, name: str, uploads: Uploads, hub_model: str = ""
         raise InputError("Give the items: a ZIP of pictures, or a table of texts.")
     dataset = new_dataset(owner, name.strip() or free_name(owner, _plain(source.name).stem))
     try:
-        start_import(dataset, _stored(dataset, ImportFiles("", uploaded=True), uploads, hub_model))
+        blank = ImportFiles("", uploaded=True, options=options or ReadingOptions())
+        start_import(dataset, _stored(dataset, blank, uploads, hub_model))
     except BaseException:
         discard(dataset)
         raise
@@ -60,15 +69,19 @@ def refused_files(dataset: Dataset) -> ImportFiles | None:
     job = Job.objects.filter(
         topic=dataset.topic, kind=READ_UPLOADS.name, state=Job.State.FAILED
     ).first()
-    return ImportFiles(**job.arguments["files"]) if job and job.queue != Queue.COMMAND else None
+    if job is None or job.queue == Queue.COMMAND:
+        return None
+    return IMPORT_FILES.validate_python(job.arguments["files"])
 
 
-def replace_uploads(dataset: Dataset, uploads: Uploads, hub_model: str = "") -> None:
-    """Import again with some files replaced: a slip in a table should not cost a second upload."""
+def replace_uploads(
+    dataset: Dataset, uploads: Uploads, hub_model: str, options: ReadingOptions
+) -> None:
+    """Import again with other options or some files replaced: a slip costs no second upload."""
     earlier = refused_files(dataset)
     if earlier is None:
         raise InputError(f"The files of {dataset.name} have been accepted, and cannot be replaced.")
-    files = _stored(dataset, earlier, uploads, hub_model)
+    files = _stored(dataset, replace(earlier, options=options), uploads, hub_model)
     with transaction.atomic():
         cancel(dataset.topic)
         start_import(dataset, files)
@@ -90,7 +103,7 @@ def _stored(dataset: Dataset, earlier: ImportFiles, uploads: Uploads, hub: str) 
     # A folder for each try, so that a corrected file keeps its name in messages.
     folder = f"{dataset.folder}/uploads/{uuid.uuid4().hex[:8]}"
     names = store_uploads(folder, {field: uploads.get(field) for field in FIELDS}, hub)
-    files = replace(earlier, uploaded=True, **names)
+    files = replace(earlier, uploaded=True, options=earlier.options, **names)
     if files.labels and _same(files.labels, files.source):
         return replace(files, labels=files.source)
     return files
@@ -112,7 +125,7 @@ def _unpack_model(stored: str) -> str:
     """Stores the files beside the archive's config.json as a folder, and returns its name."""
     path = storage.local_path(stored)
     folder = f"{PurePosixPath(stored).parent}/unpacked/{path.stem}"
-    with reading(path), open_archive(path) as archive:
+    with readable(path), open_archive(path) as archive:
         for entry in _model_files(archive, path):
             with archive.open(entry) as content:
                 default_storage.save(f"{folder}/{_plain(entry.filename)}", File(content))

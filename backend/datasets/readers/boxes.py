@@ -9,9 +9,11 @@ from typing import Annotated
 from pydantic import Field, FiniteFloat, StringConstraints, TypeAdapter, ValidationError
 
 from backend.datasets.readers import limits
-from backend.datasets.readers.files import reading
-from backend.datasets.readers.index import ItemIndex, Matcher
+from backend.datasets.readers.files import readable
+from backend.datasets.readers.index import ItemIndex
 from backend.datasets.readers.rows import encoding_of
+from backend.datasets.readers.understanding import Reading
+from discovery.arrays import Ints
 from discovery.errors import InputError
 from discovery.pictures import Shape
 from discovery.scenes import Box, SceneGraph, SceneObject, SceneRelation
@@ -82,7 +84,7 @@ class _Frame:
 
 
 def read_boxes(
-    path: Path, index: ItemIndex, shapes: Sequence[Shape] | None = None
+    path: Path, index: ItemIndex, reading: Reading, shapes: Sequence[Shape] | None = None
 ) -> list[SceneGraph | None]:
     """None for an item that the file does not list; an empty graph for one listed with no boxes.
 
@@ -90,14 +92,18 @@ def read_boxes(
     set upright, and a size that fits neither way is refused.
     """
     coco = _parse(path)
+    names = [image.file_name.strip() for image in coco.images]
     try:
-        return _graphs(coco, _frames(coco.images, index, shapes), len(index))
+        items = index.match(
+            path.name, names, lambda at, cause: InputError(f"images[{at}]: {cause}"), reading
+        )
+        return _graphs(coco, _frames(coco.images, items, shapes), len(index))
     except InputError as error:
         raise InputError(f"{path.name}, {error}") from None
 
 
 def _parse(path: Path) -> _Coco:
-    with reading(path):
+    with readable(path):
         text = path.read_text(encoding_of(path, limits.MAX_BOXES_BYTES), errors="replace")
     try:
         return TypeAdapter(_Coco).validate_json(text)
@@ -108,20 +114,12 @@ def _parse(path: Path) -> _Coco:
         raise InputError(f"{path.name}, {place}: not valid COCO ({first['msg']}).") from None
 
 
-def _frames(
-    images: list[_Image], index: ItemIndex, shapes: Sequence[Shape] | None
-) -> dict[str, _Frame]:
-    items, kept = Matcher(index).match(
-        [image.file_name.strip() for image in images],
-        lambda at, cause: InputError(f"images[{at}]: {cause}"),
-    )
-    remaining = iter(items.tolist())
+def _frames(images: list[_Image], items: Ints, shapes: Sequence[Shape] | None) -> dict[str, _Frame]:
     frames: dict[str, _Frame] = {}
     for at, image in enumerate(images):
         if str(image.id) in frames:
             raise InputError(f"images[{at}]: another image has the id {image.id!r}.")
-        if kept[at]:
-            item = next(remaining)
+        if (item := int(items[at])) >= 0:
             frame = _frame(image, item, shapes[item] if shapes else None, f"images[{at}]")
         else:
             frame = _Frame(None, 1, 1)

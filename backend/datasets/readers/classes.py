@@ -1,225 +1,186 @@
-"""Reads the classes file, and settles one list of classes from all the places that name them."""
+"""Makes one list of classes from all the files, models and datasets that name them."""
 
-import difflib
-import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from backend.datasets.readers import columns, limits
+from backend.datasets.readers import limits
+from backend.datasets.readers.class_lists import GAPS, ClassList, Translation, translate
 from backend.datasets.readers.files import quoted, some
-from backend.datasets.readers.tables import Block, open_table
+from backend.datasets.readers.understanding import ClassMatch, Reading
 from discovery.arrays import Ints
-from discovery.classes import class_key, class_number
+from discovery.classes import class_key, class_numbers, nearest_name
 from discovery.errors import InputError
 
-
-@dataclass(frozen=True)
-class ClassList:
-    """The classes as one file or model names them."""
-
-    origin: str
-    names: tuple[str, ...]
-    descriptions: tuple[str, ...] = ()
-    # The number of each class, where it is stated.
-    numbers: tuple[int, ...] = ()
-    # A classes file: no other class exists, and the order is meant.
-    complete: bool = False
-    # The names stand as they happened to appear in a column.
-    unordered: bool = False
-
-    @classmethod
-    def of_model(cls, origin: str, names: Sequence[str]) -> "ClassList":
-        return cls(origin, tuple(names), numbers=tuple(range(len(names))))
-
-    @property
-    def keys(self) -> list[str]:
-        return [class_key(name) for name in self.names]
+# These may mean "not labelled", or be classes.
+_PERHAPS_GAPS = {
+    *("-1", "-100", "?", "-", "none", "unknown", "unk", "unlabeled", "unlabelled", "missing"),
+    *map(class_key, GAPS),
+}
+# A label is suspected of being another name for the class that this many of its items are given.
+_STEADY_ITEMS, _STEADY_SHARE = 5, 0.9
 
 
 @dataclass(frozen=True)
 class Classes:
     names: tuple[str, ...]
     descriptions: tuple[str, ...]
-    notices: tuple[str, ...]
-    _positions: dict[str, int]
+    # What a later file needs: the class of each number and of each other name, where known.
+    numbers: dict[int, str]
+    aliases: dict[str, str]
+    _positions: dict[ClassList, Ints]
 
     def positions(self, given: ClassList) -> Ints:
-        """Where each class of a list that was reconciled stands among `names`."""
-        return np.array([self._positions[key] for key in given.keys], dtype=np.int64)
+        """Where each name of a reconciled list stands among `names`; -1 for an unknown label."""
+        return self._positions[given]
+
+    def of_items(self, given: ClassList) -> Ints:
+        """Each item's class according to a reconciled list, or -1."""
+        assert given.codes is not None
+        return np.append(self.positions(given), -1)[given.codes]
+
+    def named(self, name: str) -> int:
+        """The class that an option means, by its own name or by any file's."""
+        known = list(enumerate(self.names))
+        for each, positions in self._positions.items():
+            known += zip(positions.tolist(), each.names, strict=True)
+        for same in (str, class_key):
+            if found := [at for at, own in known if at >= 0 and same(own) == same(name)]:
+                return found[0]
+        raise InputError(f"There is no class {quoted(name)}, only {some(self.names, 10)}.")
 
 
-class ClassCoder:
-    """Numbers the classes in a column as they appear, keeping the first spelling of each."""
-
-    def __init__(self, gaps: Sequence[str] = ()) -> None:
-        self.names: list[str] = []
-        self._by_key: dict[str, int] = {}
-        self._by_spelling = dict.fromkeys(("", *gaps), -1)
-
-    def codes(self, block: Block, column: int) -> Ints:
-        """-1 for an empty cell, or one of the `gaps`."""
-        cells = block.texts(column)
-        for cell in dict.fromkeys(cells):
-            if cell in self._by_spelling:
-                continue
-            code = self._by_key.setdefault(class_key(cell), len(self.names))
-            self._by_spelling[cell] = code
-            if code == len(self.names):
-                self.names.append(" ".join(unicodedata.normalize("NFC", cell).split()))
-            if problem := self._problem(cell):
-                raise block.error(cells.index(cell), problem)
-        return np.array([self._by_spelling[cell] for cell in cells], dtype=np.int64)
-
-    def _problem(self, name: str) -> str | None:
-        if len(name) > limits.MAX_NAME_LENGTH:
-            return f"a class name is longer than the limit of {limits.MAX_NAME_LENGTH} characters."
-        if len(self.names) > limits.MAX_CLASSES:
-            return f"there are more classes than the limit, {limits.MAX_CLASSES:,}."
-        return None
-
-
-def read_classes(path: Path) -> ClassList:
-    """A table of `name`, with or without `description` and a column of class numbers."""
-    table = open_table(path, columns.CLASS_NAME, columns.DESCRIPTION, columns.CLASS_NUMBER)
-    name_column = table.require(columns.CLASS_NAME, "name")
-    description_column = table.find(columns.DESCRIPTION)
-    number_columns = [
-        column
-        for column in table.matching(columns.CLASS_NUMBER)
-        if column != name_column and _numbers(table.first.texts(column)[:1])
-    ]
-    coder = ClassCoder()
-    descriptions: list[str] = []
-    numbers: list[int] = []
-    for block in table.blocks():
-        names = block.filled(name_column, "name", limits.MAX_NAME_LENGTH)
-        listed = len(coder.names)
-        for at, code in enumerate(coder.codes(block, name_column)):
-            if code != listed + at:
-                raise block.error(at, f"the class {quoted(names[at])} is listed twice.")
-        if description_column is not None:
-            descriptions += block.texts(description_column)
-        for at, cell in enumerate(block.texts(number_columns[0]) if number_columns else ()):
-            number = _numbers([cell])
-            if not number or number[0] in numbers:
-                raise block.error(at, f"{quoted(cell)} is not a whole number of its own.")
-            numbers += number
-    return ClassList(path.name, tuple(coder.names), tuple(descriptions), tuple(numbers), True)
-
-
-def reconcile_classes(*lists: ClassList) -> Classes:
+def reconcile_classes(given: Sequence[ClassList], reading: Reading) -> Classes:
     """One list from several. The earlier a list is given, the more its spelling and order count."""
-    named = [each for each in lists if each.names and not _numbers(each.names)]
-    named_keys = {key for each in named for key in each.keys}
-    numeric: list[ClassList] = []
-    for each in lists:
-        if each.names and _numbers(each.names):
-            # Beside "1", "2" and "other", a file with only "1" and "2" uses names too.
-            (named if named_keys.issuperset(each.keys) else numeric).append(each)
-    deciding = named or numeric
-    _check_agreement(deciding)
-
-    spellings: dict[str, str] = {}
-    descriptions: dict[str, str] = {}
-    for each in deciding:
-        pairs = list(zip(each.keys, each.names, strict=True))
-        if each.unordered:
-            pairs.sort(key=lambda pair: (_numbers([pair[0]]), pair[0]))
-        for key, name in pairs:
-            spellings.setdefault(key, name if named else key)
-        descriptions |= dict(zip(each.keys, each.descriptions, strict=False))
-    if len(spellings) > limits.MAX_CLASSES:
-        origins = " and ".join(each.origin for each in deciding)
-        raise InputError(f"{origins}: more classes than the limit, {limits.MAX_CLASSES:,}.")
-
-    positions = {key: at for at, key in enumerate(spellings)}
-    notices: tuple[str, ...] = ()
-    if named and numeric:
-        meanings, key_list = _meanings(numeric, named)
-        positions |= {str(number): positions[key] for number, key in meanings.items()}
-        number, key = next(iter(meanings.items()))
-        notices = (
-            f"Class numbers were matched to the names in {key_list.origin}: "
-            f"{number} is {quoted(spellings[key])}, and so on.",
-        )
-    described = tuple(descriptions.get(key, "") for key in spellings)
-    return Classes(tuple(spellings.values()), described, notices, positions)
-
-
-def _numbers(names: Sequence[str]) -> list[int]:
-    """Empty unless every name is a number."""
-    numbers = [number for name in names if (number := class_number(name)) is not None]
-    return numbers if len(numbers) == len(names) else []
-
-
-def _check_agreement(lists: Sequence[ClassList]) -> None:
-    """Two spellings taken for two classes would turn every right prediction into an error."""
-    for each in lists:
-        if len(set(each.keys)) < len(each.keys):
-            twice = next(n for n in each.names if each.keys.count(class_key(n)) > 1)
-            raise InputError(f"{each.origin} has two classes named {quoted(twice)}.")
-    if complete := next((each for each in lists if each.complete), None):
-        for each in lists:
-            _check_listed(each, complete)
-        return
-    for at, each in enumerate(lists[1:], 1):
-        earlier = {key: None for other in lists[:at] for key in other.keys}
-        apart = min(len(earlier), len(each.names)) > 1 and earlier.keys().isdisjoint(each.keys)
-        mine, theirs = sorted(_numbers(each.names)), sorted(_numbers(list(earlier)))
-        shifted = len(mine) == len(theirs) > 1 and {
-            ours - other for ours, other in zip(mine, theirs, strict=True)
-        } in ({1}, {-1})
-        if apart or shifted:
-            raise InputError(
-                f"{each.origin} has the classes {some(each.names)}, but {lists[0].origin} has "
-                f"{some(lists[0].names)}. Write them the same way in both. If they really are "
-                "different classes, list them all in a classes file."
+    translation = translate(given, reading)
+    merger, positions = _Merger(translation, reading), {}
+    reading.understood.classes.clear()
+    for original, each in zip(given, translation.lists, strict=True):
+        # A heading that proved to be a class stands before the original names.
+        positions[original] = merger.add(each)[-len(original.names) :]
+        if original.used_as != "dataset":
+            pairs = list(zip(original.names, positions[original].tolist(), strict=True))
+            read_as = {old: merger.names[at] for old, at in pairs if at >= 0}
+            match = ClassMatch(
+                each.origin,
+                classes=len(set(map(merger.place, filter(None, each.names)))),
+                read_as={old: new for old, new in read_as.items() if old != new},
+                unknown=[old for old, at in pairs if at < 0],
             )
-
-
-def _check_listed(given: ClassList, complete: ClassList) -> None:
-    listed = dict(zip(complete.keys, complete.names, strict=True))
-    for key, name in zip(given.keys, given.names, strict=True):
-        if key not in listed:
-            close = difflib.get_close_matches(key, listed, n=1)
-            hint = f" Is it {quoted(listed[close[0]])}?" if close else ""
-            raise InputError(
-                f"{given.origin} has the class {quoted(name)}, which {complete.origin} does not "
-                f"list.{hint}"
-            )
-
-
-def _meanings(
-    numeric: Sequence[ClassList], named: Sequence[ClassList]
-) -> tuple[dict[int, str], ClassList]:
-    """The key of the class that each number stands for, and the list that says so."""
-    used = {number for each in numeric for number in _numbers(each.names)}
-    mismatch = (
-        f"{numeric[0].origin} has classes as numbers ({some(numeric[0].names)}), but "
-        f"{named[0].origin} has them as names ({some(named[0].names)})"
+            reading.understood.classes.append(match)
+    names = tuple(merger.names)
+    return Classes(
+        names,
+        descriptions=(*given[0].descriptions, *[""] * len(names))[: len(names)],
+        numbers={number: names[merger.place(new)] for number, new in translation.numbers.items()},
+        aliases={
+            old: names[merger.place(new)]
+            for old, new in translation.aliases.items()
+            if new and old not in names
+        },
+        _positions=positions,
     )
-    fix = "Give a classes file with the columns `id` and `name`."
-    stated = [each for each in named if each.numbers]
-    ordered = [each for each in named if each.complete]
-    if stated:
-        key_list = stated[0]
-        meanings = dict(zip(key_list.numbers, key_list.keys, strict=True))
-    elif ordered:
-        key_list = ordered[0]
-        count = len(key_list.names)
-        if 0 not in used and count not in used and used <= set(range(count)):
-            raise InputError(f"{mismatch}, and the numbers may start at 0 or at 1. {fix}")
-        meanings = dict(enumerate(key_list.keys, 0 if 0 in used else 1))
-    else:
-        raise InputError(f"{mismatch}, and nothing says which is which. {fix}")
-    for other in stated[1:]:
-        if dict(zip(other.numbers, other.keys, strict=True)) != meanings:
-            raise InputError(
-                f"{mismatch}, and {key_list.origin} and {other.origin} number them differently."
-            )
-    if unknown := used - meanings.keys():
-        raise InputError(f"{mismatch}, and {key_list.origin} has no class {min(unknown)}. {fix}")
-    return meanings, key_list
+
+
+class _Merger:
+    """Adds one list after another, and refuses a class that may not be what it seems."""
+
+    def __init__(self, translation: Translation, reading: Reading) -> None:
+        self.names: list[str] = []
+        self._first, self._confirmed = translation.lists[0], translation.confirmed
+        self._reading, self._identity = reading, _identities(translation)
+        self._numeric = class_numbers(list(self._identity))
+        self._places: dict[str, int] = {}
+        # Each item's predicted class, once a list has given it.
+        self._predicted: Ints | None = None
+
+    def place(self, name: str) -> int:
+        return self._places[self._identity[name]] if name else -1
+
+    def add(self, each: ClassList) -> Ints:
+        """Where each name of the list stands among `names`."""
+        known = len(self.names)
+        natural = sorted(each.names, key=lambda name: (class_numbers([name]), class_key(name)))
+        for name in filter(None, each.names if each.declared else natural):
+            if self._places.setdefault(self._identity[name], len(self.names)) == len(self.names):
+                plain = self._numeric and each.used_as != "dataset"
+                self.names.append(self._identity[name] if plain else name)
+        if len(self.names) > limits.MAX_CLASSES:
+            raise InputError(f"{each.origin}: more classes than the limit, {limits.MAX_CLASSES:,}.")
+        positions = np.array(list(map(self.place, each.names)))
+        if each.declared and (counts := np.bincount(positions)).max() > 1:
+            twice = quoted(self.names[counts.argmax()])
+            raise InputError(f"{each.origin}: two of its classes would both be {twice}.")
+        if each.used_as == "predictions":
+            self._check_case(each, known)
+        by_item = None if each.codes is None else np.append(positions, -1)[each.codes]
+        if known and len(self.names) > known:
+            self._check_new(each, known, by_item if each.used_as == "labels" else None)
+        if by_item is not None and each.used_as != "labels":
+            self._predicted = by_item
+        return positions
+
+    def _check_case(self, each: ClassList, known: int) -> None:
+        """People type a class in any case. A program that writes two cases may mean two classes."""
+        first: dict[tuple[int, str], str] = {}
+        for name in each.names:
+            other = first.setdefault((self.place(name), name.casefold()), name)
+            if other != name and self.place(name) >= known:
+                raise InputError(
+                    f"{each.origin} has both {quoted(other)} and {quoted(name)}. Give "
+                    f"{each.option(name, other)} if they are one class, or "
+                    f"{each.option(name, name)} if they are two."
+                )
+
+    def _check_new(self, each: ClassList, known: int, labels: Ints | None) -> None:
+        """Refuses a class that may be an old one under another name, or mean "not labelled"."""
+        old, listed = self.names[:known], self._first.used_as == "classes"
+        unused = sorted(set(range(known)) - set(map(self.place, each.names)))
+        for name in each.names:
+            accepted = name in self._confirmed or self._reading.options.new_classes
+            if self.place(name) < known or (accepted and not listed):
+                continue
+            meant = nearest_name(name, old) or self._synonym(name, unused, known, labels)
+            gap = each.used_as == "labels" and class_key(name) in _PERHAPS_GAPS
+            if listed or meant or gap:
+                fix = f"add it to {self._first.origin}" if listed else "give --new-classes"
+                raise InputError(
+                    f"{each.origin} has the class {quoted(name)}, which is not among those of "
+                    f"{self._first.origin} ({some(old)}). "
+                    + f"If it is {quoted(meant)}, give {each.option(name, meant)}. " * bool(meant)
+                    + f"If it means unknown, give {each.option(name, '')}. " * gap
+                    + f"If it is a class of its own, {fix}."
+                )
+        self._reading.note(f"Only {each.origin} has {some(self.names[known:])} among its classes.")
+
+    def _synonym(self, name: str, unused: list[int], known: int, labels: Ints | None) -> str:
+        """The old class that a new one may stand for: one that its list lacks, or always gets."""
+        guesses = np.zeros(0, int)
+        if labels is not None and self._predicted is not None:
+            guesses = self._predicted[(labels == self.place(name)) & (self._predicted >= 0)]
+        if not len(guesses):
+            return self.names[unused[0]] if unused else ""
+        usual = int(np.bincount(guesses).argmax())
+        steady = len(guesses) >= _STEADY_ITEMS and (guesses == usual).mean() >= _STEADY_SHARE
+        # Numbers may all be shifted by one, so that the usual class is in use as well.
+        shifted = unused and class_numbers([name])
+        return self.names[usual] if usual in unused or shifted or (steady and known > 1) else ""
+
+
+def _identities(translation: Translation) -> dict[str, str]:
+    """For each name, a key that other names share just if they are the same class.
+
+    Spelling counts only among names that are declared or confirmed as different classes, and for
+    single letters once some file has one in both cases.
+    """
+    keys = {name: class_key(name) for each in translation.lists for name in each.names}
+    exact: set[str] = set()
+    for each in translation.lists:
+        spellings = Counter(keys[name] for name in set(each.names))
+        twins = {key for key, count in spellings.items() if count > 1}
+        exact |= twins if each.declared else twins & set(map(class_key, translation.confirmed))
+        if any(len(name) == 1 and name != name.swapcase() in each.names for name in each.names):
+            exact |= {key for key in keys.values() if len(key) == 1 and key.isalpha()}
+    return {name: name if key in exact else key for name, key in keys.items()}

@@ -1,57 +1,83 @@
-"""The names that people give to each column, most telling first."""
+"""The roles that a column can play, and the headings that people give to each."""
 
 import re
 import unicodedata
+from typing import NamedTuple
 
-ID = (
-    *("id", "itemid", "imageid", "imgid", "textid", "docid", "sampleid", "exampleid", "uid"),
-    *("filename", "file", "fname", "filepath", "path", "imagepath", "imgpath", "imagefile"),
-    *("imagename", "image", "img", "photo", "item", "name", "idx", "index"),
+
+class Role(NamedTuple):
+    name: str
+    # Plain headings, most telling first. Those that share a string are equally telling.
+    tiers: tuple[str, ...]
+
+    @property
+    def headings(self) -> list[str]:
+        return " ".join(self.tiers).split()
+
+
+def _role(name: str, *tiers: str) -> Role:
+    return Role(name, tiers)
+
+
+ID = _role(
+    "id",
+    "id itemid imageid imgid textid docid sampleid exampleid uid",
+    "filename file fname filepath path imagepath imgpath imagefile imagename image img photo",
+    "item name",
 )
-TEXT = ("text", "sentence", "review", "content", "body", "document", "message", "tweet", "comment")
-PREDICTION = (
-    *("prediction", "pred", "predicted", "predictions", "preds", "predictedlabel", "predlabel"),
-    *("predictedclass", "predclass", "ypred", "yhat", "top1"),
+# These are ids only for want of another, since they often just count the rows.
+ROW_NUMBER = _role("id", "idx index")
+TEXT = _role("text", "text", "sentence review content body document message tweet comment")
+OTHER_TEXT = _role(
+    "second text", "textpair text2 textb sentence2 sentenceb question premise hypothesis"
 )
-CONFIDENCE = (
-    *("confidence", "conf", "score", "probability", "prob", "proba", "confidencescore"),
-    *("predictionscore", "predscore", "predprob", "predictedprobability", "maxprob", "p"),
+PREDICTION = _role(
+    "prediction",
+    "prediction",
+    "predictedlabel predlabel predictionlabel predictedclass predclass",
+    "pred predicted predictions preds ypred yhat top1",
 )
-TRUE_LABEL = (
-    *("truelabel", "trueclass", "truth", "groundtruth", "gt", "gold", "goldlabel", "ytrue"),
-    "actual",
+CONFIDENCE = _role(
+    "confidence",
+    "confidence",
+    "conf confidencescore predictionscore predscore predprob predictedprobability maxprob",
+    "score probability prob proba",
+    "p",
 )
 # These could hold either the truth or a prediction.
-ANY_LABEL = ("label", "labels", "class", "classname", "category", "target")
-LABEL = (*TRUE_LABEL, *ANY_LABEL)
+_ANY_LABEL = ("label", "labels class classname category target")
+LABEL = _role(
+    "label", "truelabel trueclass truth groundtruth gt gold goldlabel ytrue actual", *_ANY_LABEL
+)
+LABEL_AS_PREDICTION = _role("prediction", *_ANY_LABEL)
+BOOKKEEPING = _role(
+    "", "fold split timestamp time date year epoch seed weight loss cluster correct width height"
+)
+PROBABILITIES, EMBEDDING = _role("probabilities"), _role("embedding")
 
-TASK = ("task", "taskid", "question", "questionid", *ID)
-WORKER = (
+TASK = _role("task", "task", "taskid", "question", "questionid", *ID.headings, "idx", "index")
+WORKER = _role(
+    "worker",
     *("worker", "workerid", "participant", "participantid", "annotator", "annotatorid"),
     *("rater", "raterid", "performer", "user", "userid"),
 )
-ANSWER = ("label", "answer", "response", "class", "category", "vote")
+ANSWER = _role("label", "label", "answer response vote", "class category")
 
-CLASS_NAME = ("name", "classname", "labelname", "class", "label", "category", "classes")
-CLASS_NUMBER = (
-    "id",
-    "index",
-    "idx",
-    "number",
-    "classid",
-    "labelid",
-    "classindex",
-    "class",
-    "label",
-)
-DESCRIPTION = ("description", "desc", "definition")
+CLASS_NAME = _role("name", "name", "classname labelname", "class label category classes")
+CLASS_NUMBER = _role("number", "id", "classid labelid classindex", "index idx number class label")
+DESCRIPTION = _role("description", "description", "desc definition")
 
 
-def plain(name: str) -> str:
+def plain(heading: str) -> str:
     """`True Label`, `true_label` and `True.Label` are one name; so is `Score (%)` with `score`."""
-    name = unicodedata.normalize("NFKC", name).casefold()
-    return re.sub(r"[\W_]+", "", name).removesuffix("percent")
+    heading = unicodedata.normalize("NFKC", heading).casefold()
+    return re.sub(r"[\W_]+", "", heading).removesuffix("percent")
 
 
-def is_percent(name: str) -> bool:
-    return "%" in name or name.casefold().rstrip(")]").endswith("percent")
+def is_percent(heading: str) -> bool:
+    return "%" in heading or heading.casefold().rstrip(")]").endswith("percent")
+
+
+def is_key(heading: str) -> bool:
+    """Whether it is like `review_id`, `ReviewID` or `uuid`."""
+    return bool(re.search(r"(?i:(^|[ _.-])(id|[ug]uid|key))$|[a-z]I[dD]$", heading))

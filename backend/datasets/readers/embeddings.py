@@ -1,8 +1,8 @@
 """Reads embeddings from a `.npz` file or a table, holding the vectors in memory only once."""
 
+import re
 import zipfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,33 +10,30 @@ import numpy as np
 from numpy.lib import format as npy
 
 from backend.datasets.readers import columns, limits
-from backend.datasets.readers.files import open_archive, quoted, reading, some
-from backend.datasets.readers.index import ItemIndex, Matcher
-from backend.datasets.readers.tables import open_table
-from discovery.arrays import Floats
+from backend.datasets.readers.files import open_archive, quoted, readable, some
+from backend.datasets.readers.index import ItemIndex
+from backend.datasets.readers.opening import open_table, unnested
+from backend.datasets.readers.tables import Table
+from backend.datasets.readers.understanding import Reading
+from discovery.arrays import Floats, Ints
 from discovery.errors import InputError
 
 _VALUES_PER_READ = 1_000_000
 # These would hand the truth, or the row order, to the search as if it were a feature.
-_NOT_A_DIMENSION = (*columns.ID, *columns.LABEL, *columns.PREDICTION, "confidence")
+_OTHER_ROLES = (
+    *(columns.ID, columns.ROW_NUMBER, columns.LABEL),
+    *(columns.PREDICTION, columns.CONFIDENCE, columns.BOOKKEEPING),
+)
 _HOW_TO_SAVE = "Save it with numpy.savez(path, ids=list(ids), vectors=vectors)."
 
 
-@dataclass(frozen=True)
-class Embeddings:
-    """float32 (items, dimensions), as given. An item with no vector has zeros."""
-
-    vectors: Floats
-    missing: tuple[str, ...]
-    notices: tuple[str, ...] = ()
-
-
-def read_embeddings(path: Path, index: ItemIndex) -> Embeddings:
+def read_embeddings(path: Path, index: ItemIndex, reading: Reading) -> Floats:
+    """float32 (items, dimensions), as given. Every item needs a vector."""
     if path.suffix.lower() == ".npy":
         raise InputError(f"{path.name} has no ids to say whose vectors these are. {_HOW_TO_SAVE}")
     if path.suffix.lower() != ".npz":
-        return _from_table(path, index)
-    with reading(path), open_archive(path) as archive:
+        return _from_table(path, index, reading)
+    with readable(path), open_archive(path) as archive:
         names = [name.removesuffix(".npy") for name in archive.namelist()]
         if not {"ids.npy", "vectors.npy"} <= set(archive.namelist()):
             raise InputError(
@@ -44,41 +41,44 @@ def read_embeddings(path: Path, index: ItemIndex) -> Embeddings:
                 + _HOW_TO_SAVE
             )
         try:
-            return _from_arrays(path.name, archive, index)
+            return _from_arrays(path.name, archive, index, reading)
         except ValueError as error:
             raise InputError(f"{path.name} is damaged ({error}).") from error
 
 
-def _from_table(path: Path, index: ItemIndex) -> Embeddings:
-    table = open_table(path, columns.ID)
-    id_column = index.id_column(table)
-    wanted = table.numeric_columns(but={id_column, *table.matching(_NOT_A_DIMENSION)})
-    if not wanted:
-        raise table.lacks("columns of numbers")
-    vectors = _allocate(table.name, len(index), len(wanted))
-    matcher = Matcher(index)
-    for block in table.blocks():
-        items, kept = matcher.match_block(block, id_column)
-        values = _single_precision(block.numbers(wanted))
-        if not np.isfinite(values).all():
-            raise block.error(
-                int(np.isfinite(values).all(axis=1).argmin()), "a value is too large."
-            )
-        vectors[items] = values[kept]
-    unused = [name for at, name in enumerate(table.header) if at not in {id_column, *wanted}]
-    notices = table.reading.notices
-    if any(unused):
-        notices += (f"{table.name}: left out of the embeddings: {some(unused)}.",)
-    return Embeddings(vectors, index.missing(matcher.found), notices)
+def _from_table(path: Path, index: ItemIndex, reading: Reading) -> Floats:
+    table, items, id_column = index.join(open_table(path, "embeddings", reading, columns.ID))
+    lists = [at for at, name in enumerate(table.header) if re.search("(?i)emb|vec|feat", name)]
+    table = unnested(table, lists)
+    wanted = table.chosen(columns.EMBEDDING) or _dimensions(table, id_column)
+    table.use(columns.EMBEDDING, *wanted)
+    vectors = _allocate(table.name, index, items, len(wanted))
+    vectors[items] = table.numbers(wanted, np.float32)
+    return vectors
 
 
-def _from_arrays(name: str, archive: zipfile.ZipFile, index: ItemIndex) -> Embeddings:
+def _dimensions(table: Table, id_column: int) -> list[int]:
+    """The numbered series of columns, such as `e0`, `e1`; else all numbers with no other role."""
+    numeric = table.numeric(but={id_column, *table.matching(*_OTHER_ROLES)})
+    numeric = [at for at in numeric if not columns.is_key(table.header[at])]
+    stems: dict[str, list[int]] = {}
+    for at in numeric:
+        stems.setdefault(re.sub(r"\d+$", "*", table.header[at]), []).append(at)
+    series = {stem: found for stem, found in stems.items() if len(found) > 1}
+    if not numeric:
+        raise table.lacks(columns.EMBEDDING, " of numbers")
+    if len(series) > 1 or any(2 * len(found) < len(numeric) for found in series.values()):
+        raise InputError(
+            f"{table.name} has numbers in {some(list(stems), 8)}, and not all may be dimensions. "
+            f"Name those that are, as in --column {quoted(f'embedding={next(iter(series))}')}."
+        )
+    return next(iter(series.values()), numeric)
+
+
+def _from_arrays(name: str, archive: zipfile.ZipFile, index: ItemIndex, reading: Reading) -> Floats:
     with archive.open("ids.npy") as file:
         ids = _read_ids(name, file)
-    matcher = Matcher(index)
-    items, kept = matcher.match(ids, lambda at, cause: InputError(f"{name}, ids[{at}]: {cause}"))
-    targets = np.full(len(ids), -1)
-    targets[kept] = items
+    items = index.match(name, ids, lambda at, why: InputError(f"{name}, ids[{at}]: {why}"), reading)
     with archive.open("vectors.npy") as file:
         shape, by_column, dtype = _read_header(file)
         if dtype.kind not in "fiub" or len(shape) != 2 or shape[0] != len(ids):
@@ -86,7 +86,7 @@ def _from_arrays(name: str, archive: zipfile.ZipFile, index: ItemIndex) -> Embed
                 f"{name}: `vectors` must be numbers, one row for each of the {len(ids):,} ids, "
                 f"but is {dtype.name} of shape {shape}."
             )
-        vectors = _allocate(name, len(index), shape[1])
+        vectors = _allocate(name, index, items, shape[1])
         for rows, dimensions, values in _pieces(file, shape[0], shape[1], by_column, dtype):
             finite = np.isfinite(values).all(axis=1)
             if not finite.all():
@@ -95,8 +95,9 @@ def _from_arrays(name: str, archive: zipfile.ZipFile, index: ItemIndex) -> Embed
                     f"{name}, vectors[{at}]: the vector of {quoted(ids[at])} holds NaN, infinity "
                     "or a value that is too large."
                 )
-            vectors[targets[rows][kept[rows]], dimensions] = values[kept[rows]]
-    return Embeddings(vectors, index.missing(matcher.found))
+            kept = items[rows] >= 0
+            vectors[items[rows][kept], dimensions] = values[kept]
+    return vectors
 
 
 def _read_header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
@@ -126,18 +127,18 @@ def _pieces(
     for start in range(0, lines, step):
         part = slice(start, min(start + step, lines))
         data = file.read((part.stop - start) * length * dtype.itemsize)
-        values = _single_precision(np.frombuffer(data, dtype).reshape(part.stop - start, length))
+        with np.errstate(over="ignore"):
+            values = np.frombuffer(data, dtype).reshape(-1, length).astype(np.float32, copy=False)
+        if len(values) < part.stop - start:
+            raise ValueError("`vectors` ends early")
         yield (slice(0, count), part, values.T) if by_column else (part, slice(0, width), values)
 
 
-def _single_precision(values: Floats) -> Floats:
-    with np.errstate(over="ignore"):
-        return values.astype(np.float32, copy=False)
-
-
-def _allocate(name: str, count: int, dimensions: int) -> Floats:
+def _allocate(name: str, index: ItemIndex, items: Ints, dimensions: int) -> Floats:
+    if missing := index.missing(items):
+        raise InputError(f"{name} has no vector for {some(missing)}.")
     if not 1 <= dimensions <= limits.MAX_DIMENSIONS:
         raise InputError(
             f"{name} has {dimensions:,} dimensions; the limits are 1 and {limits.MAX_DIMENSIONS:,}."
         )
-    return np.zeros((count, dimensions), dtype=np.float32)
+    return np.zeros((len(index), dimensions), dtype=np.float32)

@@ -25,7 +25,7 @@ def some(values: Sequence[str], shown: int = 5) -> str:
 
 
 @contextmanager
-def reading(path: Path) -> Iterator[None]:
+def readable(path: Path) -> Iterator[None]:
     """Turns a missing, forbidden or damaged file into a message."""
     try:
         yield

@@ -3,25 +3,28 @@
 import os
 import re
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Protocol
 
-import chardet
-
 from backend.datasets.readers import limits
-from backend.datasets.readers.files import ZIP_ERRORS, open_archive, quoted, reading, some
-from backend.datasets.readers.index import canonical_id
+from backend.datasets.readers.files import ZIP_ERRORS, open_archive, quoted, readable, some
+from backend.datasets.readers.index import canonical_id, without_picture_suffix
+from backend.datasets.readers.understanding import Reading
 from discovery import pictures
 from discovery.errors import InputError
 
 _CLUTTER = re.compile(r"(^|/)(\.|__MACOSX/|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 _CLIMBS_OUT = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
-# A name that is not flagged as UTF-8 still is on macOS; on Windows it is in the DOS code page.
-_NAME_ENCODINGS = ("utf-8", "cp850", "gb18030", "cp932", "cp949")
+# Windows writes a ZIP's names in the DOS code page of its language, and does not say which.
+_DOS_ENCODINGS = ("cp850", "cp437", "cp852", "cp866", "gb18030", "cp932", "cp949", "cp950")
+# An accent in a Latin word: other scripts' bytes come out as symbols, or with no plain letters by.
+_WESTERN = re.compile(
+    r"(?:[\x00-\x7f]|[À-ÖØ-öø-ÿ]{1,2}(?=[a-z]{2})|(?<=[A-Za-z][a-z])[ß-öø-ÿ]{1,2})*+"
+)
 _UTF8_FLAG = 0x800
 
 
@@ -48,13 +51,14 @@ class PictureFiles:
         if self.path.is_dir():
             yield from ((id, partial(_read_file, self.path / name)) for id, name in names)
         else:
-            with reading(self.path), zipfile.ZipFile(self.path) as archive:
+            with readable(self.path), zipfile.ZipFile(self.path) as archive:
                 yield from ((id, partial(_read_entry, archive, name)) for id, name in names)
 
 
-def list_pictures(path: Path) -> PictureFiles:
-    with reading(path):
-        files = _folder_files(path) if path.is_dir() else _archive_files(path)
+def list_pictures(path: Path, reading: Reading, named: Callable[[], Iterable[str]]) -> PictureFiles:
+    """`named` gives the ids in other files, should a ZIP not say how its names are encoded."""
+    with readable(path):
+        files = _folder_files(path) if path.is_dir() else _archive_files(path, reading, named)
     stored: dict[str, str] = {}
     others = []
     for id, name in files:
@@ -99,11 +103,17 @@ def _folder_files(folder: Path) -> list[tuple[str, str]]:
     return files
 
 
-def _archive_files(path: Path) -> list[tuple[str, str]]:
+def _archive_files(
+    path: Path, reading: Reading, named: Callable[[], Iterable[str]]
+) -> list[tuple[str, str]]:
     with open_archive(path) as archive:
         entries = archive.infolist()
+    # zipfile has decoded every name that is not flagged as UTF-8 as cp437, which loses nothing.
+    unflagged = (each.filename for each in entries if not each.flag_bits & _UTF8_FLAG)
+    decoded = _decoded([name for name in unflagged if not name.isascii()], path, reading, named)
     files = []
-    for id, entry in zip(map(canonical_id, _names(entries)), entries, strict=True):
+    for entry in entries:
+        id = canonical_id(decoded.get(entry.filename, entry.filename))
         if _CLIMBS_OUT.search(id):
             raise InputError(f"{path.name}: the path {quoted(id)} leads out of the archive.")
         if not id.endswith("/") and not _CLUTTER.search(id):
@@ -114,16 +124,37 @@ def _archive_files(path: Path) -> list[tuple[str, str]]:
     return [(id.removeprefix(wrapper), name) for id, name in files]
 
 
-def _names(entries: list[zipfile.ZipInfo]) -> list[str]:
-    # zipfile has decoded every unflagged name as cp437, which loses nothing.
-    raw = {
-        entry.filename: entry.filename.encode("cp437")
-        for entry in entries
-        if not entry.flag_bits & _UTF8_FLAG and not entry.filename.isascii()
-    }
-    encoding = chardet.detect(b"\n".join(raw.values()), include_encodings=_NAME_ENCODINGS)
-    decoded = {name: raw[name].decode(encoding["encoding"] or "cp437", "replace") for name in raw}
-    return [decoded.get(entry.filename, entry.filename) for entry in entries]
+def _decoded(
+    names: list[str], path: Path, reading: Reading, named: Callable[[], Iterable[str]]
+) -> dict[str, str]:
+    """Each name in UTF-8, or the encoding that was given, or the one that other files bear out."""
+    wish, readings = reading.options.zip_encoding, dict[str, dict[str, str]]()
+    for encoding in ("utf-8", *([wish] if wish else _DOS_ENCODINGS)):
+        with suppress(UnicodeError):
+            readings[encoding] = {name: name.encode("cp437").decode(encoding) for name in names}
+            if encoding in ("utf-8", wish):
+                return readings[encoding]
+    if wish:
+        raise InputError(f"{path.name}: its file names are not in {wish}.")
+
+    def parts(ids: Iterable[str]) -> set[str]:
+        paths = (without_picture_suffix(canonical_id(id)) for id in ids if not id.isascii())
+        return {part for path in paths for part in path.split("/") if not part.isascii()}
+
+    known = parts(named())
+    borne_out = max(readings.values(), key=lambda each: len(parts(each.values()) & known))
+    if parts(borne_out.values()) & known:
+        return borne_out
+    if all(map(_WESTERN.fullmatch, (western := readings["cp850"]).values())):
+        reading.note(
+            f"{path.name}: file names were read as Western, as in {quoted(western[names[0]])}. "
+            "If that looks wrong, give --zip-encoding."
+        )
+        return western
+    choices = ", ".join(f"{name} for {quoted(each[names[0]])}" for name, each in readings.items())
+    raise InputError(
+        f"{path.name} does not say how its file names are encoded. Give --zip-encoding: {choices}."
+    )
 
 
 def _read_file(path: Path) -> bytes:

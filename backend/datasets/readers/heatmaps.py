@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from backend.datasets.readers.folders import PictureFiles, list_pictures
-from backend.datasets.readers.index import ItemIndex, Matcher, without_picture_suffix
+from backend.datasets.readers.index import ItemIndex, without_picture_suffix
+from backend.datasets.readers.understanding import Reading
 from discovery import pictures
 from discovery.arrays import Floats
 from discovery.errors import InputError
@@ -22,7 +23,7 @@ _GREY_TOLERANCE = 12
 class HeatMapFiles:
     """Iterating gives each item's position with its map: float32 rows, with a peak of 1."""
 
-    missing: tuple[str, ...]
+    missing: list[str]
     _files: PictureFiles
     _items: dict[str, int]
 
@@ -39,17 +40,15 @@ class HeatMapFiles:
                 yield self._items[name], heat
 
 
-def open_heatmaps(path: Path, index: ItemIndex) -> HeatMapFiles:
+def open_heatmaps(path: Path, index: ItemIndex, reading: Reading) -> HeatMapFiles:
     """The map of `a.jpg` may be `a.jpg`, `a.png` or `a.jpg.png`."""
-    files = list_pictures(path)
+    files = list_pictures(path, reading, lambda: index.ids)
     ids = [name if index.candidates(name) else without_picture_suffix(name) for name in files.ids]
-    matcher = Matcher(index)
-    items, kept = matcher.match(
-        ids, lambda at, cause: InputError(f"{path.name}, {files.ids[at]}: {cause}")
+    items = index.match(
+        path.name, ids, lambda at, why: InputError(f"{path.name}, {files.ids[at]}: {why}"), reading
     )
-    names = (files.ids[at] for at in np.flatnonzero(kept))
-    by_name = dict(zip(names, items.tolist(), strict=True))
-    return HeatMapFiles(index.missing(matcher.found), files, by_name)
+    by_name = {name: at for name, at in zip(files.ids, items.tolist(), strict=True) if at >= 0}
+    return HeatMapFiles(index.missing(items), files, by_name)
 
 
 def _heat(data: bytes) -> Floats:

@@ -1,5 +1,6 @@
 """Matches the ids in a file to the dataset's items, however the two spell them."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -8,10 +9,13 @@ import numpy as np
 
 from backend.datasets.readers import columns, limits
 from backend.datasets.readers.files import quoted, some
-from backend.datasets.readers.tables import Block, Table
+from backend.datasets.readers.tables import Table
+from backend.datasets.readers.understanding import Reading
 from discovery import pictures
-from discovery.arrays import Bools, Ints
+from discovery.arrays import Ints
 from discovery.errors import InputError
+
+_SKIPPED, _UNKNOWN = -1, -2
 
 
 def canonical_id(id: str) -> str:
@@ -24,31 +28,54 @@ def without_picture_suffix(id: str) -> str:
     return stem if f".{suffix.lower()}" in pictures.SUFFIXES else id
 
 
+def id_columns(table: Table) -> list[int]:
+    """The columns that may hold the items' ids, most telling first."""
+    keys = [at for at, heading in enumerate(table.header) if columns.is_key(heading)]
+    likely = [*table.matching(columns.ID), *keys, *_row_numbers(table)]
+    if not (found := table.chosen(columns.ID) or list(dict.fromkeys(likely))):
+        raise table.lacks(columns.ID)
+    return found
+
+
+def _row_numbers(table: Table) -> list[int]:
+    # pandas and R write their row names under an empty heading.
+    unnamed = not table.header[0] and table.sample.texts(0)[0]
+    return table.matching(columns.ROW_NUMBER) + ([0] if unnamed else [])
+
+
 class ItemIndex:
     """The dataset's ids, in item order.
 
-    `skipped` are files of the source that did not become items. Other files may still name them.
+    `skipped` are files or rows of the source that did not become items; other files may still name
+    them. `source` is the items' own table, and `folder` the name of the one that holds them.
     """
 
-    def __init__(self, ids: Sequence[str], skipped: Sequence[str] = ()) -> None:
-        self.ids = ids
+    def __init__(
+        self,
+        ids: Sequence[str],
+        skipped: Sequence[str] = (),
+        source: Table | None = None,
+        folder: str = "",
+    ) -> None:
+        self.ids, self._source, self._folder = ids, source, folder
         self._known = [*ids, *skipped]
         self._positions = {canonical_id(id): at for at, id in enumerate(self._known)}
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def missing(self, found: Bools) -> tuple[str, ...]:
-        return tuple(self.ids[at] for at in np.flatnonzero(~found).tolist())
+    def missing(self, items: Ints) -> list[str]:
+        """The ids of the items that are not among these positions."""
+        absent = np.ones(len(self), bool)
+        absent[items[items >= 0]] = False
+        return [self.ids[at] for at in np.flatnonzero(absent).tolist()]
 
     def candidates(self, id: str) -> list[int]:
-        """The positions that an id may mean; those from `len(self)` on are skipped files.
+        """The positions that an id may mean; those from `len(self)` on were skipped.
 
         A picture may be named with more or fewer leading folders, in other letter case, or
         without its extension.
         """
-        if (at := self._positions.get(id)) is not None:
-            return [at]
         id = canonical_id(id)
         # pandas writes 7 as 7.0 once a column has held a gap.
         whole = id.removesuffix(".0")
@@ -79,11 +106,104 @@ class ItemIndex:
         return endings
 
     def id_column(self, table: Table) -> int:
-        """Of several likely columns, such as `id` and `filename`, the one that names items."""
-        likely = table.matching(columns.ID)
-        if len(likely) < 2:
-            return table.id_column()
-        return max(likely, key=lambda c: sum(map(bool, map(self.candidates, table.first.texts(c)))))
+        """Of several likely columns, such as `id` and `filename`, the one that names most items."""
+        own = self._source.account.roles["id"] if self._source else []
+
+        def merit(column: int) -> tuple[bool, int, int]:
+            ids = set(table.sample.texts(column))
+            fitting = sum(bool(self.candidates(id)) for id in ids)
+            same = bool(fitting) and table.header[column] in own and fitting * 2 > len(table.sample)
+            return same, fitting, sum(id in self._positions for id in ids)
+
+        return table.use(columns.ID, max(id_columns(table), key=merit))
+
+    def join(self, table: Table) -> tuple[Table, Ints, int]:
+        """The rows that name an item, each one's item, and the column of ids."""
+        column = self.id_column(table)
+        ids = table.filled(column, "id", limits.MAX_ID_LENGTH)
+        items = self.match(table.name, ids, table.error, table.reading)
+        if not (items >= 0).any():
+            raise InputError(f"{table.name} names no item that can be read.")
+        joined = table.where(items >= 0)
+        if ids[0].isdecimal() and not table.chosen(columns.ID):
+            self._check_numbers(joined, items[items >= 0], column, ids)
+        return joined, items[items >= 0], column
+
+    def match(
+        self,
+        origin: str,
+        ids: Sequence[str],
+        error: Callable[[int, str], InputError],
+        reading: Reading,
+    ) -> Ints:
+        """Each id's item, or a negative number for one to pass over. No item comes twice."""
+        items = np.array([self._positions.get(id, _UNKNOWN) for id in ids], dtype=np.int64)
+        exact = items >= 0
+        for at in np.flatnonzero(~exact).tolist():
+            found = self.candidates(ids[at])
+            if len(found) > 1:
+                fitting = some([self._known[each] for each in found], 3)
+                raise error(at, f"{quoted(ids[at])} fits {fitting}. Give its whole path.")
+            if found:
+                items[at], own = found[0], f"/{self._known[found[0]]}"
+                path = f"/{canonical_id(ids[at])}"
+                exact[at] = path.count("/") <= own.count("/") or (
+                    path.endswith(f"/{self._folder}{own}")
+                )
+        # Beside `val/1.jpg`, which is the item, `train/1.jpg` is another photo.
+        items[~exact & np.isin(items, items[exact])] = _UNKNOWN
+        items[items >= len(self)] = _SKIPPED
+        named = np.flatnonzero(items >= 0)
+        if (np.bincount(items[named]) > 1).any():
+            at = np.delete(named, np.unique(items[named], return_index=True)[1])[0]
+            raise error(at, f"the item {quoted(self.ids[items[at]])} is named twice.")
+        if strays := np.flatnonzero(items == _UNKNOWN).tolist():
+            names, missing = [ids[at] for at in strays], self.missing(items)
+            if len(missing) == len(self) or (
+                _may_be_meant(names, missing) and not reading.options.skip_unknown_ids
+            ):
+                raise error(
+                    strays[0],
+                    f"no item has the id {quoted(names[0])}, and nothing here names "
+                    f"{some(missing, 3)}. Write the ids as the items have them, or choose another "
+                    "column with --column id=HEADING. If the file is also about other items, give "
+                    "--skip-unknown-ids.",
+                )
+            reading.note(f"{origin}: passed over {some(names, 3)}, which no item has as its id.")
+        return items
+
+    def _check_numbers(self, table: Table, items: Ints, column: int, ids: list[str]) -> None:
+        """Numbers fit some item even when they only count the rows, so look for a sign of that."""
+        source = self._source
+        for at, name in enumerate(table.plain_header):
+            if not source or at == column or at in _row_numbers(table) or not name:
+                continue
+            if name not in source.plain_header or at in table.matching(*_NO_WITNESS):
+                continue
+            if not columns.is_key(table.header[at]) and at in table.numeric(but=()):
+                continue
+            own = source.texts(source.plain_header.index(name))
+            if len(known := set(own) - {""}) * 2 <= len(own):
+                continue
+            for row, (item, cell) in enumerate(zip(items.tolist(), table.texts(at), strict=True)):
+                if cell != own[item] and cell in known:
+                    raise table.error(
+                        row,
+                        f"{quoted(table.header[at])} is {quoted(cell)}, but {source.name} has "
+                        f"{quoted(own[item])} for the id {quoted(self.ids[item])}. Choose the "
+                        "column that names the items, with --column id=HEADING.",
+                    )
+        if column in _row_numbers(table) and ids[0] in ("0", "1") and (np.diff(items) < 0).any():
+            first = int(ids[0])
+            if all(id == str(number) for number, id in enumerate(ids, first)):
+                raise InputError(
+                    f"{table.name}: column {quoted(table.heading(column))} may just count the "
+                    "rows, and the items' ids are in another order. Add a column of ids or, if "
+                    f"these are the ids, give {table.option(columns.ID, column)}."
+                )
+
+
+_NO_WITNESS = (columns.LABEL, columns.PREDICTION)
 
 
 def _endings(path: str) -> Iterator[str]:
@@ -92,42 +212,16 @@ def _endings(path: str) -> Iterator[str]:
         path = path.partition("/")[2]
 
 
-class Matcher:
-    """Follows one file through the index, so that each item is named at most once."""
+def _may_be_meant(strays: Sequence[str], missing: Sequence[str]) -> bool:
+    """Whether ids that fit no item may be slips for items that have no row."""
 
-    def __init__(self, index: ItemIndex) -> None:
-        self._index = index
-        self._seen = bytearray(len(index))
+    def outline(id: str) -> str:
+        stem = without_picture_suffix(canonical_id(id)).casefold()
+        return re.sub(r"[^a-z\d]|(?<!\d)0+", "", stem)
 
-    @property
-    def found(self) -> Bools:
-        return np.array(self._seen, dtype=bool)
-
-    def match(
-        self, ids: Sequence[str], error: Callable[[int, str], InputError]
-    ) -> tuple[Ints, Bools]:
-        """The items' positions, and which of `ids` they belong to: all but the skipped files."""
-        index, seen, count = self._index, self._seen, len(self._index)
-        positions = []
-        for at, id in enumerate(ids):
-            found = index.candidates(id)
-            if len(found) != 1:
-                raise error(at, self._no_single_item(id, found))
-            position = found[0]
-            if position < count:
-                if seen[position]:
-                    raise error(at, f"the item {quoted(index.ids[position])} is named twice.")
-                seen[position] = True
-            positions.append(position)
-        matched = np.array(positions, dtype=np.int64)
-        return matched[matched < count], matched < count
-
-    def match_block(self, block: Block, column: int) -> tuple[Ints, Bools]:
-        return self.match(block.filled(column, "id", limits.MAX_ID_LENGTH), block.error)
-
-    def _no_single_item(self, id: str, found: list[int]) -> str:
-        ids = self._index.ids
-        if not found:
-            return f"no item has the id {quoted(id)}. The items are {some(ids, 3)}."
-        items = [ids[at] for at in found if at < len(ids)]
-        return f"{quoted(id)} fits more than one file, such as {some(items, 3)}. Give its path."
+    # Numbers that start at 1 in place of 0 would give every item its neighbour's row.
+    return bool(missing) and (
+        len(strays) <= len(missing)
+        or any(id.isdecimal() for id in strays)
+        or not set(map(outline, missing)).isdisjoint(map(outline, strays))
+    )

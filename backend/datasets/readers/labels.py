@@ -1,35 +1,25 @@
-"""Reads true labels, and answers that were gathered elsewhere."""
+"""Reads true labels, the list of classes, and answers that were gathered elsewhere."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from backend.datasets.readers import columns, limits
-from backend.datasets.readers.classes import ClassCoder, Classes, ClassList
-from backend.datasets.readers.index import ItemIndex, Matcher
-from backend.datasets.readers.tables import open_table
+from backend.datasets.readers import columns, limits, rows
+from backend.datasets.readers.class_lists import ClassList
+from backend.datasets.readers.classes import reconcile_classes
+from backend.datasets.readers.files import quoted
+from backend.datasets.readers.index import ItemIndex
+from backend.datasets.readers.opening import decode, open_table
+from backend.datasets.readers.tables import Table
+from backend.datasets.readers.understanding import Reading
 from discovery.arrays import Ints
+from discovery.classes import class_numbers
 from discovery.errors import InputError
 
-# How R, pandas, Excel and databases write a missing value.
-_GAPS = ("NA", "<NA>", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null", "\\N")
-
-
-@dataclass(frozen=True)
-class LabelFile:
-    """Labels in the file's own classes, until those are reconciled with the others."""
-
-    class_list: ClassList
-    # Items with no row, or with a gap for a label.
-    missing: tuple[str, ...]
-    notices: tuple[str, ...]
-    _codes: Ints
-
-    def resolve(self, classes: Classes) -> Ints:
-        """Each item's class, or -1."""
-        return np.append(classes.positions(self.class_list), -1)[self._codes]
+_NUMBERED_LINE = re.compile(r"(-?\d{1,18})\s*[,;:\t]\s*(.+)")
 
 
 @dataclass(frozen=True)
@@ -42,43 +32,98 @@ class Answers:
     tasks: tuple[str, ...]
     workers: tuple[str, ...]
     labels: tuple[str, ...]
-    notices: tuple[str, ...]
 
 
-def read_labels(path: Path, index: ItemIndex) -> LabelFile:
-    table = open_table(path, columns.ID, columns.LABEL)
-    id_column, label_column = index.id_column(table), table.require(columns.LABEL, "label")
-    matcher, coder = Matcher(index), ClassCoder(gaps=_GAPS)
-    codes = np.full(len(index), -1)
-    for block in table.blocks():
-        items, kept = matcher.match_block(block, id_column)
-        codes[items] = coder.codes(block, label_column)[kept]
-    if not coder.names:
+def read_labels(path: Path, index: ItemIndex, reading: Reading) -> ClassList:
+    """The file's own classes, with each item's among them, or -1."""
+    table = open_table(path, "labels", reading, columns.ID, columns.LABEL)
+    table, items, id_column = index.join(table)
+    column = table.require(columns.LABEL, but=[id_column])
+    for other in reading.understood.tables:
+        same = (other.file, other.header) == (table.name, table.account.header)
+        if same and other.roles.get("prediction") == [table.heading(column)]:
+            raise InputError(
+                f"{table.name}: column {quoted(table.heading(column))} would be both the "
+                f"prediction and the true label. Give {table.option(columns.LABEL)}."
+            )
+    names, codes = table.coded(column)
+    if not names:
         raise InputError(f"{table.name}: the label is empty in every row.")
-    class_list = ClassList(table.name, tuple(coder.names), unordered=True)
-    return LabelFile(class_list, index.missing(codes >= 0), table.reading.notices, codes)
+    by_item = np.full(len(index), -1)
+    by_item[items] = codes[:, 0]
+    return ClassList(table.name, "labels", names, codes=by_item)
 
 
-def read_answers(path: Path) -> Answers:
-    table = open_table(path, columns.TASK, columns.WORKER, columns.ANSWER)
-    task_column = table.require(columns.TASK, "task")
-    worker_column = table.require(columns.WORKER, "worker")
-    label_column = table.require(columns.ANSWER, "label")
-    tasks: dict[str, int] = {}
-    workers: dict[str, int] = {}
-    coder = ClassCoder()
-    parts = []
-    for block in table.blocks():
-        block.filled(label_column, "label", limits.MAX_NAME_LENGTH)
-        task = _numbered(block.filled(task_column, "task", limits.MAX_ID_LENGTH), tasks)
-        worker = _numbered(block.filled(worker_column, "worker", limits.MAX_ID_LENGTH), workers)
-        parts.append(np.stack([task, worker, coder.codes(block, label_column)]))
-    task, worker, label = np.concatenate(parts, axis=1)
-    return Answers(
-        task, worker, label, tuple(tasks), tuple(workers), tuple(coder.names), table.reading.notices
+def read_classes(path: Path, reading: Reading) -> ClassList:
+    """A table of `name`, perhaps with `description` and a column of numbers; or a plain list."""
+    if listed := _plain_list(path, reading):
+        return listed
+    roles = (columns.CLASS_NAME, columns.DESCRIPTION, columns.CLASS_NUMBER)
+    table = open_table(path, "classes", reading, *roles)
+    numeric = table.numeric(but=())
+    worded = [at for at in table.matching(columns.CLASS_NAME) if at not in numeric]
+    name_column = table.require(columns.CLASS_NAME, but=numeric if worded else ())
+    names = tuple(table.filled(name_column, "name", limits.MAX_NAME_LENGTH))
+    descriptions: list[str] = []
+    if (column := table.find(columns.DESCRIPTION)) is not None:
+        descriptions = table.texts(table.use(columns.DESCRIPTION, column))
+    words = [at for at in range(len(table.header)) if at not in numeric]
+    column = table.find(columns.CLASS_NUMBER, but=[name_column, *words])
+    return ClassList(
+        *(table.name, "classes", names, True),
+        numbers={} if column is None else _numbers(table, column),
+        descriptions=tuple(descriptions),
+        heading=table.header[0] if len(table.header) == 1 else "",
     )
 
 
-def _numbered(names: list[str], numbers: dict[str, int]) -> Ints:
+def _numbers(table: Table, column: int) -> dict[int, int]:
+    numbers: dict[int, int] = {}
+    for at, cell in enumerate(table.texts(table.use(columns.CLASS_NUMBER, column))):
+        if not (number := class_numbers([cell])) or numbers.setdefault(number[0], at) != at:
+            raise table.error(at, f"{quoted(cell)} is not a whole number of its own.")
+    return numbers
+
+
+def _plain_list(path: Path, reading: Reading) -> ClassList | None:
+    """One class on each line, perhaps after its number. None for a table with a header."""
+    if path.suffix.lower() not in (".txt", ".csv", ".tsv", ""):
+        return None
+    lines = [line.strip() for line in rows.lines(path, decode(path, reading))]
+    names = [line for line in lines if line]
+    numbered = [match for name in names if (match := _NUMBERED_LINE.fullmatch(name))]
+    numbers = {int(match[1]): at for at, match in enumerate(numbered)}
+    if len(numbers) == len(names):
+        names = [match[2] for match in numbered]
+    else:
+        numbers, known = {}, columns.CLASS_NAME.headings
+        for at, line in enumerate(lines):
+            cells = [columns.plain(cell) for cell in re.split(f"[{rows.SEPARATORS}]", line)]
+            # Further down a list, "label" is one more class.
+            may_head = len(cells) > 1 or at == 0 or not lines[at - 1]
+            if (may_head and set(cells) & set(known)) or (cells[1:] and path.suffix != ".txt"):
+                return None
+    if not names or max(map(len, names)) > limits.MAX_NAME_LENGTH:
+        return None
+    names = [re.sub(r'^"(.+)"$', r"\1", name) for name in names]
+    sure = bool(numbers) or path.suffix.lower() == ".txt"
+    return ClassList(path.name, "classes", tuple(names), True, numbers, first_may_head=not sure)
+
+
+def read_answers(path: Path, reading: Reading) -> Answers:
+    table = open_table(path, "answers", reading, columns.TASK, columns.WORKER, columns.ANSWER)
+    tasks, task = _numbered(table, columns.TASK)
+    workers, worker = _numbered(table, columns.WORKER)
+    names, codes = table.coded(column := table.require(columns.ANSWER))
+    table.check([column], codes >= 0, "and needs the answer.")
+    given = ClassList(table.name, "answers", names, codes=codes[:, 0])
+    classes = reconcile_classes([given], reading)
+    return Answers(task, worker, classes.of_items(given), tasks, workers, classes.names)
+
+
+def _numbered(table: Table, role: columns.Role) -> tuple[tuple[str, ...], Ints]:
+    numbers: dict[str, int] = {}
+    names = table.filled(table.require(role), role.name, limits.MAX_ID_LENGTH)
     composed = (unicodedata.normalize("NFC", name) for name in names)
-    return np.array([numbers.setdefault(name, len(numbers)) for name in composed], dtype=np.int64)
+    codes = [numbers.setdefault(name, len(numbers)) for name in composed]
+    return tuple(numbers), np.array(codes, dtype=np.int64)

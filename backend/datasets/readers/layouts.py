@@ -1,144 +1,176 @@
-"""The two layouts of a table of predictions, and the checks on their numbers."""
+"""Tells which columns of a table hold the predictions, by their headings and their numbers."""
 
 import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from backend.datasets.readers import columns, limits
-from backend.datasets.readers.classes import ClassCoder
-from backend.datasets.readers.files import quoted, some
-from backend.datasets.readers.tables import Block, Table, parse_number
-from discovery.arrays import Floats, Ints
+from backend.datasets.readers import columns
+from backend.datasets.readers.opening import unnested
+from backend.datasets.readers.tables import Table
 from discovery.classes import class_key
 from discovery.errors import InputError
 
-_WORD = r"(?:probabilities|probability|probas?|probs?|scores?|confidence|conf|p)"
+_SCORE = r"(?:probabilities|probability|probas?|probs?|scores?|confidences?|confs?|p)"
+_LABEL = r"(?:labels?|class|classes|category|name|preds?|predictions?|predicted|top|rank|guess)"
 # `p_cat`, `prob.cat`, `P(cat)`, `p0`, `cat_prob`
-_MARKED_AS_PROBABILITY = re.compile(
-    rf"{_WORD}[ _.:-]+(.+)|{_WORD}[(\[](.+)[)\]]|{_WORD}(\d+)|(.+?)[ _.]{_WORD}", re.IGNORECASE
+_MARKED = re.compile(
+    rf"{_SCORE}(?:[ _.:]+|-)(.+)|{_SCORE}[(\[](.+)[)\]]|{_SCORE}(\d+)|(.+?)[ _.]{_SCORE}",
+    re.IGNORECASE,
 )
-_NOT_A_CLASS = ("id", "index", "idx", "label", "confidence", *columns.TRUE_LABEL)
-ROUNDING = 1e-4
+_MAY_HOLD_LISTS = re.compile(rf"{_SCORE}$|{_LABEL}$|top|output|result", re.IGNORECASE)
+_OTHER_ROLES = (
+    *(columns.ID, columns.ROW_NUMBER, columns.LABEL),
+    *(columns.PREDICTION, columns.CONFIDENCE),
+)
 
 
-def carries_predictions(table: Table) -> bool:
+@dataclass(frozen=True)
+class Layout:
+    """One of `confidence`, `by_class` and `ranks` gives the scores."""
+
+    prediction: int | None = None
+    confidence: int | None = None
+    # The class that each column is for.
+    by_class: dict[int, str] = field(default_factory=dict)
+    # The columns of each rank's label and score.
+    ranks: list[tuple[int, int]] = field(default_factory=list)
+
+    @property
+    def scores(self) -> list[int]:
+        alone = [] if self.confidence is None else [self.confidence]
+        return [*alone, *self.by_class, *(score for _, score in self.ranks)]
+
+
+def carries_predictions(table: Table, taken: Collection[int | None]) -> bool:
     """Whether a table of items also has, or tries to have, predictions."""
-    if table.matching(columns.PREDICTION):
+    roles = (columns.PREDICTION, columns.CONFIDENCE, columns.PROBABILITIES)
+    if table.matching(columns.PREDICTION) or any(map(table.chosen, roles)):
         return True
-    by_class = _class_columns(table, {table.id_column()})
+    table = with_lists_opened(table.sample, taken)
+    by_class = _adding_up(table, taken)
     # Columns of only 0 and 1 are true labels, one to a column.
-    graded = any(0 < parse_number(cell) < 1 for at in by_class for cell in table.first.cells[at])
-    return graded and _add_up(table, by_class)
+    return bool(_ranks(table) or _graded(table, list(by_class)))
 
 
-def layout_of(table: Table, id_column: int) -> "WithConfidence | PerClass":
-    prediction, confidence = table.find(columns.PREDICTION), table.find(columns.CONFIDENCE)
+def with_lists_opened(table: Table, taken: Collection[int | None]) -> Table:
+    """Beside one plain score, a list of labels is the name of one class, and stays shut."""
+    if set(table.matching(columns.CONFIDENCE)) & set(table.numeric(but=())):
+        return table
+    likely = (at for at, name in enumerate(table.header) if _MAY_HOLD_LISTS.search(name))
+    return unnested(table, [at for at in likely if at not in taken])
+
+
+def layout_of(table: Table, taken: Collection[int | None]) -> Layout:
+    # Scores under "prediction" or "label" are those of a class with that name.
+    scored = _graded(table, table.matching(columns.PREDICTION, columns.LABEL_AS_PREDICTION))
+    scored = scored if set(scored) <= _adding_up(table, taken).keys() else []
+    prediction = table.find(columns.PREDICTION, but=scored)
+    taken = {*taken, prediction}
+    if chosen := table.chosen(columns.PROBABILITIES):
+        return Layout(prediction, by_class=_marked(table, chosen, all_of_them=True))
+    free = not table.chosen(columns.CONFIDENCE)
+    ranks = _ranks(table) if free else []
+    if free and not ranks and (by_class := _adding_up(table, taken)):
+        # Columns for the same classes say more than a confidence: they include every class.
+        labels = [prediction] if prediction is not None else []
+        if not labels and by_class.keys() & table.matching(columns.CONFIDENCE):
+            labels = [
+                at for at in table.matching(columns.LABEL_AS_PREDICTION) if at not in by_class
+            ]
+        stated = {name for at in labels[:1] for name in table.sample.texts(at) if name}
+        if set(map(class_key, stated)) <= set(map(class_key, by_class.values())):
+            return Layout(prediction, by_class=by_class)
+
+    confidence = table.find(columns.CONFIDENCE)
     if prediction is None and confidence is not None:
         # Hugging Face's pipelines give `label` and `score`.
-        prediction = table.find(columns.ANY_LABEL)
-    if prediction is not None and confidence is not None:
-        # Columns for the same classes say more: they include those that are never predicted.
-        by_class = _class_columns(table, {id_column, prediction, confidence})
-        stated = set(map(class_key, set(table.first.texts(prediction))))
-        if stated <= set(map(class_key, by_class.values())) and _add_up(table, by_class):
-            return PerClass(table, by_class, prediction)
-        return WithConfidence(prediction, confidence)
-    by_class = _class_columns(table, {id_column})
-    if len(by_class) > 1:
-        return PerClass(table, by_class, prediction)
-    lacking = "prediction" if prediction is None else "confidence"
-    raise table.lacks(f"`{lacking}` column, nor a probability column for each class")
-
-
-def _add_up(table: Table, by_class: dict[int, str]) -> bool:
-    """Whether most of the first rows look like probabilities."""
-    totals = [
-        sum(parse_number(table.first.cells[column][at]) for column in by_class)
-        for at in range(min(len(table.first.rows), 20))
-    ]
-    return len(by_class) > 1 and bool(np.mean(np.isclose(totals, 1, atol=0.05)) >= 0.5)
-
-
-def _class_columns(table: Table, taken: set[int]) -> dict[int, str]:
-    """The columns that may each hold one class's probability, with that class's name."""
-    taken = {*taken, *table.matching((*_NOT_A_CLASS, *columns.PREDICTION))}
-    marked = {
-        column: match[match.lastindex or 0]
-        for column, heading in enumerate(table.header)
-        if column not in taken and (match := _MARKED_AS_PROBABILITY.fullmatch(heading))
-    }
-    if len(marked) > 1:
-        return marked
-    return {column: table.header[column] for column in table.numeric_columns(but=taken)}
-
-
-class WithConfidence:
-    def __init__(self, prediction_column: int, confidence_column: int) -> None:
-        self.prediction_column, self._confidence_column = prediction_column, confidence_column
-        self._coder = ClassCoder()
-        self.names = self._coder.names
-
-    def read(self, block: Block) -> tuple[Ints, Floats]:
-        block.filled(self.prediction_column, "prediction", limits.MAX_NAME_LENGTH)
-        column = self._confidence_column
-        values = block.numbers([column])[:, 0]
-        if columns.is_percent(block.table.header[column]):
-            values /= [1 if "%" in cell else 100 for cell in block.cells[column]]
-        if (wrong := np.flatnonzero((values < 0) | (values > 1 + ROUNDING))).size:
-            raise block.error(
-                wrong[0],
-                f"the confidence {quoted(block.texts(column)[wrong[0]])} is not a probability "
-                "between 0 and 1. Apply softmax to logits, and write percentages with % in the "
-                "value or in the heading.",
-            )
-        return self._coder.codes(block, self.prediction_column), values.clip(0, 1)
-
-
-class PerClass:
-    def __init__(self, table: Table, by_class: dict[int, str], prediction: int | None) -> None:
-        if len(by_class) > limits.MAX_CLASSES:
+        prediction = table.find(columns.LABEL_AS_PREDICTION, but=scored)
+        if prediction is not None and ranks:
             raise InputError(
-                f"{table.name} has more classes than the limit, {limits.MAX_CLASSES:,}."
+                f"{table.name} has a label and a score both with and without a rank. Choose the "
+                f"prediction's, as in {table.option(columns.PREDICTION, ranks[0][0])} and "
+                f"{table.option(columns.CONFIDENCE, ranks[0][1])}."
             )
-        self.names = list(by_class.values())
-        self._columns, self._prediction_column = list(by_class), prediction
-        self._codes = {class_key(name): code for code, name in enumerate(self.names)}
-        # Each value may have been rounded to two decimals.
-        self._slack = min(0.005 * len(by_class), 0.05) + ROUNDING
-        totals = table.first.numbers(self._columns).sum(axis=1)
-        self._whole = 100 if np.allclose(totals, 100, rtol=self._slack) else 1
+    if prediction is not None and confidence is not None:
+        return Layout(prediction, confidence)
+    if len(ranks) == 1 and prediction in (None, ranks[0][0]):
+        return Layout(*ranks[0])
+    if ranks:
+        return Layout(prediction, ranks=ranks)
+    # Their numbers are wrong, and reading them will say where.
+    numeric = table.numeric(but={*table.matching(*_OTHER_ROLES), *taken})
+    if len(by_class := _marked(table, numeric) or _marked(table, numeric, all_of_them=True)) > 1:
+        return Layout(prediction, by_class=by_class)
+    lacking = columns.PREDICTION if prediction is None else columns.CONFIDENCE
+    raise table.lacks(lacking, ", nor a probability column for each class")
 
-    def read(self, block: Block) -> tuple[Ints, Floats]:
-        values = block.numbers(self._columns) / self._whole
-        outside = (values < 0) | (values > 1 + ROUNDING)
-        totals = values.sum(axis=1)
-        if (wrong := np.flatnonzero(outside.any(axis=1) | (abs(totals - 1) > self._slack))).size:
-            at = wrong[0]
-            if not outside[at].any():
-                cause = (
-                    f"the probabilities of {some(self.names, 8)} add up to {totals[at]:g}, not 1."
-                )
-                raise block.error(at, cause)
-            column = self._columns[outside[at].argmax()]
-            raise block.error(
-                at,
-                f"{quoted(block.texts(column)[at])} in column {quoted(block.table.header[column])} "
-                "is not a probability between 0 and 1. If these are logits, apply softmax first.",
-            )
-        return self._predicted(block, values), values.clip(0, 1)
 
-    def _predicted(self, block: Block, values: Floats) -> Ints:
-        """A stated prediction stands even if it is not the likeliest class: thresholds differ."""
-        if self._prediction_column is None:
-            return np.asarray(values.argmax(axis=1))
-        stated = block.filled(self._prediction_column, "prediction", limits.MAX_NAME_LENGTH)
-        codes = {name: self._codes.get(class_key(name), -1) for name in set(stated)}
-        predicted = np.array([codes[name] for name in stated])
-        if (predicted < 0).any():
-            at = int(predicted.argmin())
-            raise block.error(
-                at,
-                f"the prediction {quoted(stated[at])} has no probability column among "
-                f"{some(self.names)}. Name those columns as the classes, or add `confidence`.",
+def _graded(table: Table, among: list[int]) -> list[int]:
+    """Those of some columns that hold a fraction, which no id and no class's number is."""
+    values = table.sample.floats(among)
+    fraction = (np.isfinite(values) & (values != values.round())).any(axis=0)
+    return [at for at, yes in zip(among, fraction, strict=True) if yes]
+
+
+def _marked(table: Table, among: list[int], *, all_of_them: bool = False) -> dict[int, str]:
+    """The class of each column that is marked as a probability, or of all the columns."""
+    found = {at: match for at in among if (match := _MARKED.fullmatch(table.header[at]))}
+    if all_of_them and len(found) < len(among):
+        return {at: re.sub(r"\s*[(\[]%[)\]]$", "", table.header[at]) for at in among}
+    return {at: match[match.lastindex or 0] for at, match in found.items() if len(found) > 1}
+
+
+def _adding_up(table: Table, taken: Collection[int | None]) -> dict[int, str]:
+    """The columns that add up to 1 or to 100 in most rows, each with its class; or none.
+
+    A heading such as `label` or `score` is a class's name if the sum needs that column.
+    """
+    numeric = table.numeric(but=taken)
+    roles, confidences = table.matching(*_OTHER_ROLES), table.matching(columns.CONFIDENCE)
+    plain = [at for at in numeric if at not in roles]
+    graded = sorted(plain + _graded(table, [at for at in numeric if at in roles]))
+    for by_class in (
+        _marked(table, plain),
+        *(
+            _marked(table, among, all_of_them=True)
+            for among in (graded, [at for at in graded if at not in confidences], plain)
+        ),
+        _marked(table, numeric * bool(plain), all_of_them=True),
+    ):
+        totals = table.sample.floats(list(by_class)).sum(axis=1)
+        whole = np.isclose(totals, 1, atol=0.05) | np.isclose(totals, 100, atol=5)
+        if len(by_class) > 1 and whole.mean() >= 0.5:
+            return by_class
+    return {}
+
+
+def _ranks(table: Table) -> list[tuple[int, int]]:
+    """Columns like `label_1` and `score_1`, `top1` and `top1_prob`, or `out.0.label`, by rank."""
+    labels: dict[int, list[int]] = {}
+    scores: dict[int, list[int]] = {}
+    for at, heading in enumerate(table.header):
+        words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
+        numbers = re.findall(r"\d{1,9}", heading) or ["1"] * ("." in heading)
+        if words and numbers and not {"true", "gold", "gt"} & set(words):
+            for kind, found in ((_LABEL, labels), (_SCORE, scores)):
+                if re.fullmatch(kind, words[-1]):
+                    found.setdefault(int(numbers[-1]), []).append(at)
+    if not scores or min(scores) > 1 or not scores.keys() <= labels.keys():
+        return []
+    ranks = [(labels[rank][0], scores[rank][0]) for rank in sorted(scores)]
+    names = [label for label, _ in ranks]
+    values = table.sample.floats(names)
+    # `label_0` and `label_1` may also be true labels, one to a column, or probabilities.
+    one_hot = len(ranks) > 1 and np.isin(values, (0, 1)).all() and "." not in table.header[names[0]]
+    falling = (np.diff(table.sample.floats([score for _, score in ranks])) <= 0).all()
+    if _graded(table, names) or (one_hot and not (len(ranks) == 2 and falling)):
+        return []
+    for alike in (*labels.values(), *scores.values()):
+        if len(alike) > 1 and not table.matching(columns.CONFIDENCE):
+            raise InputError(
+                f"{table.name} has several labels or scores of one rank. Choose the prediction's, "
+                f"with {table.option(columns.PREDICTION)} and {table.option(columns.CONFIDENCE)}."
             )
-        return predicted
+    return ranks

@@ -1,33 +1,38 @@
-"""Reads a classifier's predictions: a class with its confidence, or a probability per class."""
+"""Reads a classifier's predictions: a class with its confidence, ranked classes, or all of them."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from backend.datasets.readers import columns
-from backend.datasets.readers.classes import Classes, ClassList
-from backend.datasets.readers.files import quoted
-from backend.datasets.readers.index import ItemIndex, Matcher
-from backend.datasets.readers.layouts import ROUNDING, PerClass, WithConfidence, layout_of
-from backend.datasets.readers.tables import open_table
+from backend.datasets.readers.class_lists import ClassList
+from backend.datasets.readers.classes import Classes
+from backend.datasets.readers.files import quoted, some
+from backend.datasets.readers.index import ItemIndex
+from backend.datasets.readers.layouts import Layout, layout_of, with_lists_opened
+from backend.datasets.readers.opening import open_table
+from backend.datasets.readers.tables import Table
+from backend.datasets.readers.understanding import Reading
 from discovery.arrays import Floats, Ints
+from discovery.classes import class_key
 from discovery.errors import InputError
 
-# By chance, two classes' scores fall either side of a cut in about 2 of 2^n tables.
-_ROWS_TO_TRUST_A_CUT = 20
+_ROUNDING = 1e-4
+# The chance below which two classes' scores lie apart for a reason. A heading that says
+# "confidence" is doubted less readily than one that says "score".
+_TELLING, _TELLING_OF_CONFIDENCE = 0.1, 0.01
 
 
 @dataclass(frozen=True)
 class Predictions:
-    """Aligned with the items. An item with no row has class -1 and confidence NaN."""
+    """Aligned with the items. An item with no prediction has class -1 and confidence NaN."""
 
     predicted: Ints
     confidence: Floats
     # (items, classes), where the file has them.
-    probabilities: Floats | None
-    missing: tuple[str, ...]
-    notices: tuple[str, ...]
+    probabilities: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -36,77 +41,195 @@ class PredictionFile:
 
     class_list: ClassList
     _own: Predictions
-    _rows: Ints
+    _reading: Reading
+    # The heading of a lone column of scores, which may not be the prediction's.
+    _lone_heading: str
 
     def resolve(self, classes: Classes) -> Predictions:
-        own, positions = self._own, classes.positions(self.class_list)
-        predicted = np.append(positions, -1)[own.predicted]
-        if own.probabilities is None:
-            confidence, notices = self._confidence_in_prediction(classes, predicted)
-            return Predictions(predicted, confidence, None, own.missing, own.notices + notices)
-        probabilities = np.zeros((len(predicted), len(classes.names)), dtype=np.float32)
-        probabilities[:, positions] = own.probabilities
-        return Predictions(predicted, own.confidence, probabilities, own.missing, own.notices)
+        own, predicted = self._own, classes.of_items(self.class_list)
+        if own.probabilities is not None:
+            probabilities = np.zeros((len(predicted), len(classes.names)), dtype=np.float32)
+            probabilities[:, classes.positions(self.class_list)] = own.probabilities
+            return Predictions(predicted, own.confidence, probabilities)
+        if not self._lone_heading or (scored := self._scored_class(classes, predicted)) is None:
+            return Predictions(predicted, own.confidence)
+        scores = own.confidence
+        return Predictions(predicted, np.where(predicted == scored, scores, 1 - scores))
 
-    def _confidence_in_prediction(
-        self, classes: Classes, predicted: Ints
-    ) -> tuple[Floats, tuple[str, ...]]:
-        """Binary classifiers often report P(class 1) whichever class they predict.
+    def _scored_class(self, classes: Classes, predicted: Ints) -> int | None:
+        """The class whose probability every score is; None if each is its own prediction's.
 
-        Then every score of one class lies below every score of the other, and some are under a
-        half, which the confidence in the likelier of two classes never is.
+        A binary classifier often reports P(class 1). Then all of one class's scores lie below all
+        of the other's. With true confidences and a threshold t, one class's are above t and the
+        other's above 1 - t, so the two least add up to 1 or more.
         """
-        scores, origin = self._own.confidence, self.class_list.origin
-        doubtful = np.flatnonzero(scores < 0.5 - ROUNDING)
-        used = np.unique(predicted[predicted >= 0])
-        if not doubtful.size or len(used) > 2:
-            return scores, ()
-        binary = len(classes.names) <= 2
-        low_class = predicted[np.nanargmin(scores)]
-        low, high = predicted == low_class, (predicted != low_class) & (predicted >= 0)
-        cut = scores[high].min() if high.any() else 0.5
-        enough = high.any() and np.count_nonzero(predicted >= 0) >= _ROWS_TO_TRUST_A_CUT
-        if scores[low].max() <= cut and (binary or enough):
-            name = quoted(classes.names[low_class])
-            return np.where(low, 1 - scores, scores), (
-                f"{origin}: the scores are low wherever the prediction is {name}, so they were "
-                f"read as the probability of the other class. The confidence in {name} is 1 minus "
-                "the score.",
+        origin, wish = self.class_list.origin, self._reading.options.confidence_of
+        used = np.unique(predicted[predicted >= 0]).tolist()
+        if wish == "prediction" or (len(used) > 2 and not wish):
+            return None
+        if wish:
+            if len({*used, scored := classes.named(wish)}) > 2:
+                raise InputError(f"--confidence-of needs two classes, and {origin} has more.")
+            return scored
+        used.sort(key=lambda at: self._own.confidence[predicted == at].min())
+        low, *rest = (np.unique(self._own.confidence[predicted == at]) for at in used)
+        binary, doubtful = len(classes.names) <= 2, low[0] < 0.5 - _ROUNDING
+        high = rest[0] if rest else low[:0]
+        apart = bool(rest) and low[-1] <= high[0]
+        # Each may have been rounded to two decimals.
+        by_threshold = bool(rest) and low[0] + high[0] >= 0.99 - _ROUNDING
+        if apart and binary and doubtful and not by_threshold:
+            self._reading.note(
+                f"{origin}: the scores are low wherever the prediction is "
+                f"{quoted(classes.names[used[0]])}, so they were read as the probability of "
+                f"{quoted(classes.names[used[1]])}. The other's confidence is 1 minus the score."
             )
-        if binary:
-            at = doubtful[np.argmin(self._rows[doubtful])]
+            return int(used[1])
+        plain = "conf" in self._lone_heading.casefold()
+        chance = 2 / math.comb(min(len(low), 500) + min(len(high), 500), min(len(low), 500))
+        telling = apart and chance <= (_TELLING_OF_CONFIDENCE if plain else _TELLING)
+        if telling or (binary and doubtful and (apart or not by_threshold)):
+            spans = " and ".join(
+                f"from {scores[0]:g} to {scores[-1]:g} for {quoted(classes.names[at])}"
+                for at, scores in zip(used, (low, high), strict=False)
+            )
+            other = classes.names[used[1]] if rest else "CLASS"
             raise InputError(
-                f"{origin}, row {self._rows[at]}: the confidence is {scores[at]:g}, but the "
-                "likelier of two classes has at least 0.5. Give the probability of the predicted "
-                "class, or one column for each class. If there are more than two classes, list "
-                "them in a classes file."
+                f"{origin}: {quoted(self._lone_heading)} runs {spans}, which leaves open what it "
+                "is the probability of. If of each row's predicted class, give --confidence-of "
+                f"prediction. If always of one class, give --confidence-of {quoted(other)}."
             )
-        return scores, ()
+        return None
 
 
-def read_predictions(path: Path, index: ItemIndex) -> PredictionFile:
-    table = open_table(path, columns.ID, columns.PREDICTION, columns.CONFIDENCE)
-    id_column = index.id_column(table)
-    layout = layout_of(table, id_column)
-    notices = table.reading.notices
-    if isinstance(layout, WithConfidence) and not table.matching(columns.PREDICTION):
-        heading = quoted(table.header[layout.prediction_column])
-        notices += (f"{table.name}: column {heading} was read as the prediction.",)
+def read_predictions(path: Path, index: ItemIndex, reading: Reading) -> PredictionFile:
+    expected = (columns.ID, columns.PREDICTION, columns.CONFIDENCE)
+    table, items, id_column = index.join(open_table(path, "predictions", reading, *expected))
+    table = with_lists_opened(table, [id_column])
+    layout = layout_of(table, [id_column])
+    stated = [] if layout.prediction is None else [table.use(columns.PREDICTION, layout.prediction)]
+    # A row with neither a class nor a score is an item that the classifier was not given.
+    if not (kept := table.has_any([*stated, *layout.scores])).any():
+        raise InputError(f"{table.name}: the prediction is empty in every row.")
+    table, items = table.where(kept), items[kept]
+    if missing := index.missing(items):
+        reading.note(
+            f"{table.name} has no prediction for {some(missing)}. No campaign will include them."
+        )
+    read = _per_class if layout.by_class else _ranked if layout.ranks else _with_confidence
+    names, rows = read(table, layout)
 
-    matcher = Matcher(index)
-    predicted, rows = np.full(len(index), -1), np.zeros(len(index), dtype=np.int64)
-    confidence = np.full(len(index), np.nan)
-    probabilities = None
-    if isinstance(layout, PerClass):
-        probabilities = np.zeros((len(index), len(layout.names)), dtype=np.float32)
-    for block in table.blocks():
-        items, kept = matcher.match_block(block, id_column)
-        codes, values = layout.read(block)
-        if probabilities is not None:
-            probabilities[items] = values[kept]
-            values = values[np.arange(len(codes)), codes]
-        predicted[items], confidence[items] = codes[kept], values[kept]
-        rows[items] = np.array(block.rows)[kept]
-    own = Predictions(predicted, confidence, probabilities, index.missing(matcher.found), notices)
-    class_list = ClassList(table.name, tuple(layout.names), unordered=probabilities is None)
-    return PredictionFile(class_list, own, rows)
+    own = Predictions(np.full(len(index), -1), np.full(len(index), np.nan))
+    own.predicted[items], own.confidence[items] = rows.predicted, rows.confidence
+    if rows.probabilities is not None:
+        probabilities = np.zeros((len(index), len(names)), dtype=np.float32)
+        probabilities[items] = rows.probabilities
+        own = replace(own, probabilities=probabilities)
+    declared = own.probabilities is not None
+    class_list = ClassList(table.name, "predictions", names, declared, codes=own.predicted)
+    lone = "" if layout.confidence is None else table.heading(layout.confidence)
+    return PredictionFile(class_list, own, reading, lone)
+
+
+def _with_confidence(table: Table, layout: Layout) -> tuple[tuple[str, ...], Predictions]:
+    assert layout.prediction is not None
+    table.use(columns.CONFIDENCE, *layout.scores)
+    names, codes = table.coded(layout.prediction)
+    table.check([layout.prediction], codes >= 0, "and needs the predicted class.")
+    scores = _probabilities(table, layout.scores, table.numbers(layout.scores))
+    return names, Predictions(codes[:, 0], scores[:, 0])
+
+
+def _per_class(table: Table, layout: Layout) -> tuple[tuple[str, ...], Predictions]:
+    names = tuple(layout.by_class.values())
+    table.use(columns.PROBABILITIES, *layout.scores)
+    values = table.numbers(layout.scores)
+    if np.isclose(np.median(values.sum(axis=1)), 100, atol=5):
+        values /= 100
+    values = _probabilities(table, layout.scores, values)
+    totals = values.sum(axis=1)
+    if (wrong := abs(totals - 1) > _slack(len(names))).any():
+        raise table.error(
+            int(wrong.argmax()),
+            f"the probabilities of {some(names, 8)} add up to {totals[wrong][0]:g}, not 1. If "
+            f"those are not the classes, give {table.option(columns.PROBABILITIES)} for each.",
+        )
+    predicted = _choices(table, layout, names, np.arange(len(names))[None], values)
+    return names, Predictions(predicted, values[np.arange(len(table)), predicted], values)
+
+
+def _ranked(table: Table, layout: Layout) -> tuple[tuple[str, ...], Predictions]:
+    labels = [label for label, _ in layout.ranks]
+    table.account.roles["ranked classes"] = [table.header[at] for at in labels]
+    table.account.roles["their scores"] = [table.header[at] for at in layout.scores]
+    names, codes = table.coded(*labels)
+    table.check(labels[:1], codes[:, :1] >= 0, "and needs a class.")
+    values = np.where(codes >= 0, table.floats(layout.scores), 0)
+    table.check(layout.scores, np.isfinite(values), "and needs a finite number.")
+    values = _probabilities(table, layout.scores, values)
+    totals, ordered = values.sum(axis=1), np.sort(codes, axis=1)
+    # A list may hold the classes in any order, and so may columns that each keep to one class.
+    any_order = "." in table.header[labels[0]] or (codes == codes[0]).all()
+    for wrong, cause in (
+        (((np.diff(ordered) == 0) & (ordered[:, 1:] >= 0)).any(axis=1), "a class comes twice"),
+        (totals > 1 + _slack(len(labels)), "the scores add up to more than 1"),
+        (
+            (values.max(axis=1) > values[:, 0]) & (not any_order),
+            "the first score is not the highest",
+        ),
+    ):
+        if wrong.any():
+            raise table.error(
+                int(wrong.argmax()),
+                f"{cause}, so this is not one classifier's ranking. Choose the prediction and "
+                f"its score, as in {table.option(columns.PREDICTION, labels[0])} and "
+                f"{table.option(columns.CONFIDENCE, layout.scores[0])}.",
+            )
+    rows, choices = np.arange(len(table)), _choices(table, layout, names, codes, values)
+    found = Predictions(codes[rows, choices], values[rows, choices])
+    whole = (codes >= 0).all() and (abs(totals - 1) <= _slack(len(labels))).all()
+    if not whole or len(names) > len(labels):
+        return names, found
+    # By name, so that the order of the rows does not decide that of the classes.
+    places = np.argsort(np.argsort(names))
+    by_class = np.take_along_axis(values, places[codes].argsort(), axis=1)
+    return tuple(sorted(names)), Predictions(places[found.predicted], found.confidence, by_class)
+
+
+def _choices(
+    table: Table, layout: Layout, names: tuple[str, ...], codes: Ints, values: Floats
+) -> Ints:
+    """Each row's predicted place in `values`. A stated prediction stands, as thresholds differ."""
+    if layout.prediction is None:
+        return np.asarray(values.argmax(axis=1))
+    stated, rows = table.coded(layout.prediction)
+    places = {class_key(name): at for at, name in enumerate(names)}
+    places |= {name: at for at, name in enumerate(names)}
+    wanted = [places.get(name, places.get(class_key(name), -2)) for name in stated]
+    fits = codes == np.array([*wanted, -2])[rows]
+    table.check(
+        [layout.prediction],
+        fits.any(axis=1, keepdims=True),
+        f"but the scores are for {some(names)}. Name them alike, or add a `confidence` column.",
+    )
+    return np.asarray(np.where(fits, values, -1).argmax(axis=1))
+
+
+def _probabilities(table: Table, wanted: list[int], values: Floats) -> Floats:
+    """Fractions from 0 to 1. Under a % heading, scores that all fit that range already are."""
+    if values.max() > 1 + _ROUNDING:
+        for at, column in enumerate(wanted):
+            if columns.is_percent(table.header[column]):
+                values[:, at] /= [1 if "%" in cell else 100 for cell in table.texts(column)]
+    table.check(
+        wanted,
+        (values >= 0) & (values <= 1 + _ROUNDING),
+        "which is not a probability between 0 and 1. Apply softmax to logits, and write "
+        "percentages with % in the value or in the heading.",
+    )
+    return values.clip(0, 1, out=values)
+
+
+def _slack(classes: int) -> float:
+    """How far from 1 a sum may be, if each value was rounded to two decimals."""
+    return min(0.005 * classes, 0.05) + _ROUNDING

@@ -2,29 +2,29 @@
 
 import csv
 import warnings
-from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import chardet
 import openpyxl
 from pydantic_core import from_json
 
 from backend.datasets.readers import limits
-from backend.datasets.readers.files import check_size, open_archive, reading
+from backend.datasets.readers.files import check_size, open_archive, readable
 from discovery.errors import InputError
 
 Row = tuple[int, list[str]]
 Rows = Generator[Row, None, None]
+Record = tuple[int, dict[str, str]]
 
-_JSON_LINES = (".jsonl", ".ndjson", ".json")
-_WORKBOOKS = (".xlsx", ".xlsm")
-_SEPARATED = (".csv", ".tsv", ".tab", ".txt", "")
-SUFFIXES = (*_JSON_LINES, *_WORKBOOKS, *_SEPARATED)
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (*JSON_LINES, *WORKBOOKS, ".csv", ".tsv", ".tab", ".txt", "")
+SEPARATORS = ",\t;|"
 
 # Unicode, and what Excel's plain "CSV" is in most of the world. With every code page to choose
 # from, a lone "é" is often taken for some other letter.
@@ -36,44 +36,18 @@ _ENCODINGS = (
 csv.field_size_limit(10 * limits.MAX_TEXT_LENGTH)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One way to read a file: with one of the separators, or from one of the sheets."""
-
-    rows: Callable[[], Rows]
-    notices: tuple[str, ...] = ()
-
-
-def readings(path: Path) -> list[Reading]:
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
-        raise InputError(
-            f"{path.name} is not a kind of table that can be read. "
-            "Save it as CSV, TSV, JSON Lines (.jsonl) or XLSX."
-        )
-    with reading(path):
-        if suffix in _WORKBOOKS:
-            return _sheets(path)
-        encoding = encoding_of(path, limits.MAX_TABLE_BYTES)
-    notices: tuple[str, ...] = ()
-    if not encoding.startswith(("utf", "ascii")):
-        notices = (f"{path.name} was read as {encoding}. If letters look wrong, save it as UTF-8.",)
-    if suffix in _JSON_LINES:
-        return [Reading(partial(_json_rows, path, encoding), notices)]
-    return [Reading(partial(_csv_rows, path, encoding, each), notices) for each in ",\t;|"]
-
-
 def encoding_of(path: Path, limit: int) -> str:
-    check_size(path, limit)
-    data = path.read_bytes()
+    with readable(path):
+        check_size(path, limit)
+        data = path.read_bytes()
     encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{path.name} is not plain text. Save it again, as UTF-8.")
     return encoding.lower()
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
-    with reading(path), path.open(encoding=encoding) as file:
+def lines(path: Path, encoding: str) -> Iterator[str]:
+    with readable(path), path.open(encoding=encoding) as file:
         try:
             for line in file:
                 # Fixed-width exports pad with NUL, which databases cannot store.
@@ -84,18 +58,15 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
             ) from error
 
 
-def _csv_rows(path: Path, encoding: str, separator: str) -> Rows:
-    parse = partial(csv.reader, delimiter=separator, skipinitialspace=True, strict=True)
-    reader = parse(_lines(path, encoding))
-    if separator == "\t":
-        # Spreadsheets quote a TSV as they do a CSV, but scripts write its quotes as plain text.
-        unquoted = parse(_lines(path, encoding), quoting=csv.QUOTE_NONE)
-        first_lines = "".join(islice(_lines(path, encoding), 100))
-        try:
-            if "\t" in first_lines:
-                deque(parse(_lines(path, encoding)), maxlen=0)
-        except csv.Error:
-            reader = unquoted
+def separated_rows(path: Path, encoding: str, separator: str, quotes: str) -> Rows:
+    # Strict, because pandas and Arrow let a stray quote swallow the next rows without a word.
+    reader = csv.reader(
+        lines(path, encoding),
+        delimiter=separator,
+        skipinitialspace=True,
+        strict=True,
+        quoting=csv.QUOTE_NONE if quotes == "text" else csv.QUOTE_MINIMAL,
+    )
     line = 1
     try:
         for cells in reader:
@@ -104,20 +75,41 @@ def _csv_rows(path: Path, encoding: str, separator: str) -> Rows:
     except csv.Error as error:
         raise InputError(
             f"{path.name}, row {line}: a quoted value is not closed properly, or is too long "
-            f'({error}). Inside quotes, write a quote as "".'
+            f'({error}). Inside quotes, write a quote as "". If the quotes are part of the text, '
+            "give --quotes text."
         ) from error
 
 
-def _json_rows(path: Path, encoding: str) -> Rows:
-    """The keys of the first thousand records serve as the header."""
-    names = list({key: 0 for _, record in islice(_records(path, encoding), 1000) for key in record})
-    yield 0, names
-    for line, record in _records(path, encoding):
-        yield line, [record.get(name, "") for name in names]
+def quotes_of(path: Path, encoding: str, separator: str, header_row: int) -> str:
+    """`text` for a file in which quotes enclose nothing, as scripts write a TSV; else `csv`."""
+
+    def body() -> Iterator[str]:
+        return filter(str.strip, islice(lines(path, encoding), header_row - 1, None))
+
+    tabs, width = separator == "\t", next(body()).count(separator)
+    # A line of prose often holds one comma, so that one separator a line shows nothing.
+    if (
+        (width < 2 and not tabs)
+        or not any('"' in line and (tabs or line.count('"') % 2) for line in body())
+        or any(line.count(separator) != width for line in body())
+    ):
+        return "csv"
+    try:
+        rows = separated_rows(path, encoding, separator, "csv")
+        joining = next((row for row, cells in rows if "\n" in "".join(cells)), None)
+    except InputError:
+        return "text" if tabs else "csv"
+    if joining:
+        raise InputError(
+            f"{path.name}, row {joining}: a quote opens here and closes on a later line, yet each "
+            "line is a whole row by itself. Give --quotes text if the quotes are part of the "
+            "text, or --quotes csv if they enclose one value."
+        )
+    return "csv"
 
 
-def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
-    for number, line in enumerate(_lines(path, encoding), 1):
+def json_records(path: Path, encoding: str) -> Iterator[Record]:
+    for number, line in enumerate(lines(path, encoding), 1):
         if line.isspace():
             continue
         record = None
@@ -128,18 +120,17 @@ def _records(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, str]]]:
                 f"{path.name}, row {number}: this is not a whole, valid JSON object. "
                 "JSON Lines has one {...} on each line."
             )
-        yield number, _flattened(record)
+        yield number, flattened(record)
 
 
-def _flattened(record: dict[str, object]) -> dict[str, str]:
-    """A list or an object, such as a vector or the probabilities, becomes a column per value."""
-    cells = {}
-    for key, value in record.items():
-        if isinstance(value, dict | list):
-            parts = value.items() if isinstance(value, dict) else enumerate(value)
-            cells.update({f"{key}.{part}": _text(inner) for part, inner in parts})
+def flattened(value: Any, prefix: str = "") -> dict[str, str]:
+    """A list or an object as one cell for each value: `probs.cat`, `top.0.label`."""
+    cells: dict[str, str] = {}
+    for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+        if isinstance(part, dict | list | tuple):
+            cells |= flattened(part, f"{prefix}{key}.")
         else:
-            cells[key] = _text(value)
+            cells[f"{prefix}{key}"] = _text(part)
     return cells
 
 
@@ -153,18 +144,12 @@ def _text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def _sheets(path: Path) -> list[Reading]:
-    open_archive(path, limits.MAX_TABLE_BYTES).close()
+def sheets(path: Path) -> dict[str, Callable[[], Rows]]:
+    with readable(path):
+        open_archive(path, limits.MAX_TABLE_BYTES).close()
     with closing(_workbook(path)) as workbook:
         names = [sheet.title for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
-    several = len(names) > 1
-    return [
-        Reading(
-            partial(_sheet_rows, path, name),
-            (f"Of the sheets in {path.name}, only {name!r} was read.",) if several else (),
-        )
-        for name in names
-    ]
+    return {name: partial(_sheet_rows, path, name) for name in names}
 
 
 def _workbook(path: Path) -> openpyxl.Workbook:
@@ -177,12 +162,18 @@ def _workbook(path: Path) -> openpyxl.Workbook:
 
 
 def _sheet_rows(path: Path, name: str) -> Rows:
+    def shown(cell: Any) -> str:
+        """A cell that shows 93% holds 0.93; a % in quotes or after a backslash is mere text."""
+        style = cell.number_format if isinstance(cell.value, int | float) else ""
+        percent = "%" in style and '"%"' not in style and "\\%" not in style
+        return f"{cell.value * 100:.15g}%" if percent else _text(cell.value)
+
     with closing(_workbook(path)) as workbook:
         sheet = workbook[name]
         # Some programs record a wrong size, which would cut the rows short.
         sheet.reset_dimensions()
         try:
-            for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-                yield number, [_text(value) for value in values]
+            for number, cells in enumerate(sheet.iter_rows(), 1):
+                yield number, list(map(shown, cells))
         except Exception as error:
             raise InputError(f"{path.name}: sheet {name!r} is damaged ({error}).") from error

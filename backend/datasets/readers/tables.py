@@ -1,27 +1,24 @@
-"""Finds a table's header, and hands out its columns in blocks of rows."""
+"""A table of text cells, and the one place where its columns are given their roles."""
 
-from __future__ import annotations
-
-import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import islice
-from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from backend.datasets.readers import columns, limits
+from backend.datasets.readers.columns import Role
 from backend.datasets.readers.files import quoted, some
-from backend.datasets.readers.rows import Reading, Row, readings
-from discovery.arrays import Floats
+from backend.datasets.readers.options import pairs_for
+from backend.datasets.readers.understanding import Reading, TableRoles
+from discovery.arrays import Bools, Floats, Ints
 from discovery.errors import InputError
 
-_ROWS_ABOVE_HEADER = 50
-_CELLS_PER_BLOCK = 20_000
-_PANDAS_UNNAMED = re.compile(r"^Unnamed: [\d.]+$")
+_SAMPLE_ROWS, _SAMPLE_CELLS = 500, 50_000
 
 
 def parse_number(cell: str) -> float:
@@ -35,158 +32,165 @@ def parse_number(cell: str) -> float:
 
 
 @dataclass(frozen=True)
-class Block:
-    """Some consecutive rows of a table, by column."""
+class Table:
+    """A column is known by its position, since headings may be empty or repeated."""
 
-    table: Table
-    rows: Sequence[int]
-    cells: Sequence[Sequence[str]]
+    name: str
+    header: Sequence[str]
+    # Each row's number in the file, and the rows in (rows, columns) arrays of StringDType.
+    rows: Ints
+    blocks: Sequence[NDArray[Any]]
+    reading: Reading
+    account: TableRoles
+    # The numbers of the lines that had fewer values than the header.
+    short_rows: Collection[int] = ()
 
-    def error(self, at: int, cause: str) -> InputError:
-        return InputError(f"{self.table.name}, row {self.rows[at]}: {cause}")
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def where(self, kept: Bools) -> Self:
+        if kept.all():
+            return self
+        masks = np.split(kept, np.cumsum([len(block) for block in self.blocks])[:-1])
+        blocks = [block[mask] for block, mask in zip(self.blocks, masks, strict=True)]
+        return replace(self, rows=self.rows[kept], blocks=blocks)
+
+    @cached_property
+    def sample(self) -> Self:
+        """Evenly spaced rows, by which to tell what a column holds."""
+        count = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(self.header))
+        few = self.where(np.arange(len(self)) % (len(self) // count + 1) == 0)
+        return replace(few, blocks=[np.concatenate(few.blocks)])
 
     def texts(self, column: int) -> list[str]:
-        return list(map(str.strip, self.cells[column]))
+        return [cell.strip() for block in self.blocks for cell in block[:, column].tolist()]
 
-    def filled(self, column: int, what: str, longest: int) -> list[str]:
-        """A column that every row must have."""
+    def filled(self, column: int, what: str, longest: int, *, gaps: bool = False) -> list[str]:
+        """A column that every row must have, unless it may have `gaps`."""
         texts = self.texts(column)
-        if not all(texts):
+        if not gaps and not all(texts):
             raise self.error(texts.index(""), f"the {what} is empty.")
         if max(map(len, texts)) > longest:
             at = next(at for at, text in enumerate(texts) if len(text) > longest)
             raise self.error(at, f"the {what} is longer than the limit of {longest:,} characters.")
         return texts
 
-    def numbers(self, wanted: Sequence[int]) -> Floats:
-        """Finite values, as (rows, columns)."""
-        values = np.stack([self._numbers(column) for column in wanted], axis=1)
-        if not np.isfinite(values).all():
-            at, place = np.argwhere(~np.isfinite(values))[0]
-            cell, name = self.cells[wanted[place]][at].strip(), self.table.header[wanted[place]]
+    def has_any(self, wanted: Sequence[int]) -> Bools:
+        """Which rows have something in one of these columns."""
+        return np.concatenate([(block != "")[:, wanted].any(axis=1) for block in self.blocks])
+
+    def floats(self, wanted: Sequence[int], dtype: Any = np.float64) -> Floats:
+        """(rows, columns), with NaN for what is not a number."""
+        values, start = np.empty((len(self), len(wanted)), dtype), 0
+        with np.errstate(over="ignore"):
+            for block in self.blocks:
+                cells, part = block[:, wanted], values[start : start + len(block)]
+                try:
+                    part[:] = cells.astype(np.float64)
+                except ValueError:
+                    part.flat[:] = list(map(parse_number, cells.ravel().tolist()))
+                start += len(block)
+        return values
+
+    def numbers(self, wanted: Sequence[int], dtype: Any = np.float64) -> Floats:
+        values = self.floats(wanted, dtype)
+        self.check(wanted, np.isfinite(values), "and needs a finite number.")
+        return values
+
+    def check(self, wanted: Sequence[int], fine: Bools, complaint: str) -> None:
+        """Refuses the first cell that is not `fine`, which is (rows, columns)."""
+        if not fine.all():
+            at, place = divmod(int(fine.argmin()), len(wanted))
+            cell = self.texts(wanted[place])[at]
             found = f"holds {quoted(cell)}" if cell else "is empty"
-            raise self.error(at, f"column {quoted(name)} {found}, and needs a finite number.")
-        return values
+            heading = quoted(self.heading(wanted[place]))
+            raise self.error(at, f"column {heading} {found}, {complaint}")
 
-    def _numbers(self, column: int) -> Floats:
-        cells = self.cells[column]
-        try:
-            values = np.array(cells, dtype=np.float64)
-        except ValueError:
-            values = np.array([parse_number(cell) for cell in cells])
-        return values
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    header: tuple[str, ...]
-    header_row: int
-    reading: Reading
+    def numeric(self, but: Collection[int | None]) -> list[int]:
+        """Named columns that mostly hold numbers, where they hold anything."""
+        sample, named = self.sample, [at for at, name in enumerate(self.header) if name]
+        numbers = (~np.isnan(sample.floats(named))).sum(axis=0)
+        filled = (sample.blocks[0][:, named] != "").sum(axis=0)
+        mostly = (numbers > 0) & (2 * numbers >= filled)
+        return [at for at, yes in zip(named, mostly, strict=True) if yes and at not in but]
 
     @cached_property
-    def _plain_header(self) -> list[str]:
+    def plain_header(self) -> list[str]:
         return [columns.plain(name) for name in self.header]
 
-    def matching(self, names: Sequence[str]) -> list[int]:
-        """The columns that have one of these names, in the order of the names."""
-        header = self._plain_header
-        return [header.index(name) for name in names if name in header]
+    def heading(self, column: int) -> str:
+        return self.header[column] or f"#{column + 1}"
 
-    def find(self, names: Sequence[str]) -> int | None:
-        found = self.matching(names)
-        if found and self._plain_header.count(self._plain_header[found[0]]) > 1:
-            raise InputError(f"{self.name} has two columns named {quoted(self.header[found[0]])}.")
-        return found[0] if found else None
+    def matching(self, *roles: Role) -> list[int]:
+        """The columns whose headings suggest one of these roles, most telling first."""
+        return self._headed(name for role in roles for name in role.headings)
 
-    def require(self, names: Sequence[str], usual_name: str) -> int:
-        column = self.find(names)
-        if column is None:
-            raise self.lacks(f"`{usual_name}` column")
-        return column
+    def _headed(self, names: Iterable[str]) -> list[int]:
+        return [at for name in names for at, own in enumerate(self.plain_header) if own == name]
 
-    def id_column(self) -> int:
-        # pandas and R write their row names under an empty heading.
-        if not self.header[0] and not self.matching(columns.ID) and self.first.texts(0)[0]:
-            return 0
-        return self.require(columns.ID, "id")
+    def chosen(self, role: Role) -> list[int]:
+        """The columns that --column gives this role."""
+        found = []
+        for entry, name, wish in pairs_for(self.account.used_as, self.reading.options.column):
+            fits = [
+                at
+                for at, heading in enumerate(self.header)
+                if wish in (heading, f"#{at + 1}") or ("*" in wish and fnmatchcase(heading, wish))
+            ] or self._headed(filter(None, [columns.plain(wish)] * ("*" not in wish)))
+            if name == role.name and fits:
+                self.reading.applied.add(entry)
+                found += fits
+        return list(dict.fromkeys(found))
 
-    def lacks(self, what: str) -> InputError:
-        named = [name for name in self.header if name]
-        return InputError(f"{self.name} has no {what}. Its header has {some(named, 12)}.")
-
-    def numeric_columns(self, but: Collection[int]) -> list[int]:
-        """Named columns with a number near the top; notes and the like are left out."""
-        return [
-            column
-            for column, name in enumerate(self.header)
-            if name
-            and column not in but
-            and not all(np.isnan(parse_number(cell)) for cell in self.first.cells[column])
-        ]
-
-    @cached_property
-    def first(self) -> Block:
-        return next(self.blocks())
-
-    def blocks(self) -> Iterator[Block]:
-        """Every row below the header that is not blank; there is at least one."""
-        width = len(self.header)
-        size = max(_CELLS_PER_BLOCK // width, 20)
-        count = 0
-        with closing(self.reading.rows()) as rows:
-            data = self._data(rows, width)
-            while block := list(islice(data, size)):
-                count += len(block)
-                numbers, cells = zip(*block, strict=True)
-                yield Block(self, numbers, list(zip(*cells, strict=True)))
-        if not count:
-            raise InputError(f"{self.name} has a header but no rows.")
-
-    def _data(self, rows: Iterator[Row], width: int) -> Iterator[Row]:
-        for number, cells in rows:
-            if number > limits.MAX_ROWS:
-                raise InputError(f"{self.name} has more rows than the limit, {limits.MAX_ROWS:,}.")
-            if number <= self.header_row or not "".join(cells).strip():
-                continue
-            if cells[0] == "```":  # The end of a table that was pasted from a chat.
-                continue
-            if len(cells) != width:
-                if "".join(cells[width:]).strip():
+    def find(self, role: Role, but: Collection[int | None] = ()) -> int | None:
+        """The column that was chosen for a role, or else has its most telling heading."""
+        for found in (self.chosen(role), *(self._headed(tier.split()) for tier in role.tiers)):
+            if found := [at for at in found if at not in but]:
+                if any(self.texts(at) != self.texts(found[0]) for at in found[1:]):
                     raise InputError(
-                        f"{self.name}, row {number}: there are {len(cells)} values under a header "
-                        f"of {width}. Put quotes around any value that holds the separator."
+                        f"{self.name}: {some([self.heading(at) for at in found])} could each be "
+                        f"the {role.name}. Choose one, as in {self.option(role, found[0])}."
                     )
-                cells = (cells + [""] * width)[:width]
-            yield number, cells
+                return found[0]
+        return None
 
+    def require(self, role: Role, but: Collection[int | None] = ()) -> int:
+        if (column := self.find(role, but)) is None:
+            raise self.lacks(role)
+        return self.use(role, column)
 
-def open_table(path: Path, *expected: Sequence[str]) -> Table:
-    """Takes as the header the top row that names the most of the `expected` columns.
+    def use(self, role: Role, *used: int) -> int:
+        """Records the role of some columns, and returns the first."""
+        self.account.roles[role.name] = [self.heading(column) for column in used]
+        return used[0]
 
-    That one choice settles the separator or the sheet too, and passes over a title.
-    """
-    groups = [frozenset(names) for names in expected]
-    best: Table | None = None
-    best_merit = (-1, 0)
-    failures = []
-    for reading in readings(path):
-        top: list[Row] = []
-        try:
-            with closing(reading.rows()) as rows:
-                top.extend(islice(rows, _ROWS_ABOVE_HEADER))
-        except InputError as failure:  # Expected, with the wrong separator.
-            failures.append(failure)
-        for number, cells in top:
-            header = [_PANDAS_UNNAMED.sub("", cell.strip()) for cell in cells]
-            while header and not header[-1]:
-                header.pop()
-            names = {columns.plain(name) for name in header if len(name) < 50}
-            merit = (sum(not names.isdisjoint(group) for group in groups), len(header))
-            if header and merit > best_merit:
-                best, best_merit = Table(path.name, tuple(header), number, reading), merit
-    if best is None:
-        raise failures[0] if failures else InputError(f"{path.name} is empty.")
-    if len(best.header) > limits.MAX_COLUMNS:
-        raise InputError(f"{path.name} has more columns than the limit, {limits.MAX_COLUMNS:,}.")
-    return best
+    def option(self, role: Role, column: int | None = None) -> str:
+        """The option that gives a column a role, as it would be typed."""
+        wish = "HEADING" if column is None else self.header[column]
+        if column is not None and (self.header.count(wish) > 1 or not wish):
+            wish = f"#{column + 1}"
+        return f"--column {quoted(f'{self.account.used_as}:{role.name}={wish}')}"
+
+    def lacks(self, role: Role, nor: str = "") -> InputError:
+        return InputError(
+            f"{self.name} has no `{role.name}` column{nor}. Its header has "
+            f"{some([name for name in self.header if name], 12)}. "
+            f"If one of those is it, give {self.option(role)}."
+        )
+
+    def error(self, at: int, cause: str) -> InputError:
+        return InputError(f"{self.name}, row {self.rows[at]}: {cause}")
+
+    def coded(self, *wanted: int) -> tuple[tuple[str, ...], Ints]:
+        """The class names in some columns, and each cell's place among them; -1 if it is empty."""
+        places = {"": -1}
+        codes = np.empty((len(self), len(wanted)), np.int64)
+        for at, column in enumerate(wanted):
+            cells = self.filled(column, "class name", limits.MAX_NAME_LENGTH, gaps=True)
+            for name in dict.fromkeys(cells):
+                # There is room for other spellings; `classes` holds the true limit.
+                if places.setdefault(name, len(places) - 1) >= 3 * limits.MAX_CLASSES:
+                    cause = f"there are more classes than the limit, {limits.MAX_CLASSES:,}."
+                    raise self.error(cells.index(name), cause)
+            codes[:, at] = list(map(places.__getitem__, cells))
+        return tuple(places)[1:], codes

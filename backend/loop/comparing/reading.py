@@ -4,16 +4,19 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from backend.datasets import storage
-from backend.datasets.contents import class_lists_of, index_of
+from backend.datasets.contents import class_list_of, index_of
 from backend.datasets.importing import preparing
 from backend.datasets.importing.classifier import keep_model
 from backend.datasets.importing.request import ImportFiles
 from backend.datasets.models import Dataset
-from backend.datasets.readers.classes import Classes, ClassList, reconcile_classes
+from backend.datasets.readers.class_lists import ClassList
+from backend.datasets.readers.classes import Classes, reconcile_classes
 from backend.datasets.readers.files import some
 from backend.datasets.readers.predictions import read_predictions
+from backend.datasets.readers.understanding import Reading
 from backend.jobs.running import Claim
 from backend.loop.comparing.request import CLASSIFY, JUDGE, VersionFiles
 from backend.loop.comparing.retraining import Retraining, read_retraining
@@ -25,15 +28,15 @@ def read(claim: Claim, *, comparison: int, files: dict[str, Any]) -> None:
     found = Comparison.objects.filter(pk=comparison).first()
     if found is None:
         return
-    given, classifier, dataset = VersionFiles(**files), found.classifier, found.campaign.dataset
+    given = TypeAdapter(VersionFiles).validate_python(files)
+    classifier, dataset = found.classifier, found.campaign.dataset
     path = storage.local_path if given.uploaded else Path
-    index, notices = index_of(dataset), list[str]()
+    index, reading = index_of(dataset), Reading(given.options)
 
     retraining = Retraining(np.zeros(dataset.size, bool))
     if given.retrained_on:
-        retraining = read_retraining(path(given.retrained_on), index, dataset)
-        notices += retraining.notices
-    file = read_predictions(path(given.predictions), index) if given.predictions else None
+        retraining = read_retraining(path(given.retrained_on), index, dataset, reading)
+    file = read_predictions(path(given.predictions), index, reading) if given.predictions else None
     lists = [file.class_list] if file else []
     if given.model:
         # Only a comparison with a model pays for loading torch.
@@ -41,19 +44,18 @@ def read(claim: Claim, *, comparison: int, files: dict[str, Any]) -> None:
 
         keep_model(classifier, ImportFiles("", model=given.model, uploaded=given.uploaded))
         lists.insert(0, classes_of(classifier))
-    classes = _audited_classes(dataset, lists)
-    notices += classes.notices
+    classes = _audited_classes(dataset, lists, reading)
+    reading.finish(later="labels")
     if given.model:
         classifier.outputs = [classes.names[at] for at in classes.positions(lists[0])]
     if file:
         new = file.resolve(classes)
-        notices += new.notices
         preparing.store_predictions(classifier, new.predicted, new.confidence, new.probabilities)
 
     counts = np.array([retraining.matched, retraining.unmatched])
     arrays = {"retrained_on": retraining.items, "retraining_ids": counts}
     found.files = storage.save_arrays(found.folder, arrays)
-    found.notices = notices
+    found.notices = [*retraining.notices, *reading.notices]
     with claim.finishing():
         classifier.save()
         found.save(update_fields=["files", "notices"])
@@ -64,8 +66,8 @@ def read(claim: Claim, *, comparison: int, files: dict[str, Any]) -> None:
     storage.remove_folder(f"{found.folder}/uploads")
 
 
-def _audited_classes(dataset: Dataset, lists: list[ClassList]) -> Classes:
-    classes = reconcile_classes(*class_lists_of(dataset), *lists)
+def _audited_classes(dataset: Dataset, lists: list[ClassList], reading: Reading) -> Classes:
+    classes = reconcile_classes([class_list_of(dataset), *lists], reading)
     if foreign := classes.names[len(dataset.classes) :]:
         raise InputError(
             f"The new version has the class {some(foreign)}, which participants were never "

@@ -1,6 +1,6 @@
 """Asking for a comparison, and removing one."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from django.db import transaction
@@ -9,6 +9,7 @@ from backend.campaigns.models import Campaign
 from backend.datasets import storage
 from backend.datasets.importing.uploads import Uploads, store_uploads
 from backend.datasets.models import Classifier, Dataset
+from backend.datasets.readers.options import ReadingOptions
 from backend.jobs.models import Queue
 from backend.jobs.progress import cancel
 from backend.jobs.queueing import JobKind
@@ -34,6 +35,7 @@ class VersionFiles:
     # A table with the ids of the items that the new version was trained on.
     retrained_on: str = ""
     uploaded: bool = False
+    options: ReadingOptions = field(default_factory=ReadingOptions)
 
 
 def start(campaign: Campaign, files: VersionFiles) -> Comparison:
@@ -41,14 +43,18 @@ def start(campaign: Campaign, files: VersionFiles) -> Comparison:
     return _queued(Comparison(campaign=campaign), files)
 
 
-def start_from_uploads(campaign: Campaign, uploads: Uploads, hub_model: str = "") -> Comparison:
+def start_from_uploads(
+    campaign: Campaign, uploads: Uploads, hub_model: str = "", options: ReadingOptions | None = None
+) -> Comparison:
     """`uploads` is keyed by FIELDS. A model's folder comes as a ZIP."""
     final_results(campaign)
     comparison = Comparison(campaign=campaign)
     try:
-        given = {field: uploads.get(field) for field in FIELDS}
+        given = {name: uploads.get(name) for name in FIELDS}
         names = store_uploads(f"{comparison.folder}/uploads", given, hub_model)
-        return _queued(comparison, VersionFiles(**names, uploaded=True))
+        return _queued(
+            comparison, VersionFiles(**names, uploaded=True, options=options or ReadingOptions())
+        )
     except BaseException:
         storage.remove_folder(comparison.folder)
         raise

@@ -10,7 +10,8 @@ from backend.datasets.models import Dataset
 from backend.datasets.readers import columns
 from backend.datasets.readers.files import quoted
 from backend.datasets.readers.index import ItemIndex, canonical_id
-from backend.datasets.readers.tables import open_table
+from backend.datasets.readers.opening import open_table
+from backend.datasets.readers.understanding import Reading
 from backend.reports.wording import counted
 from discovery.arrays import Bools
 
@@ -25,13 +26,13 @@ class Retraining:
     notices: tuple[str, ...] = ()
 
 
-def read_retraining(path: Path, index: ItemIndex, dataset: Dataset) -> Retraining:
+def read_retraining(path: Path, index: ItemIndex, dataset: Dataset, reading: Reading) -> Retraining:
     """Ids must match exactly. Unlike other tables, this one lists items from elsewhere too, where
     `train/cat/1.jpg` is not the audited `1.jpg`."""
     positions = {canonical_id(id): at for at, id in enumerate(index.ids)}
-    table = open_table(path, columns.ID)
+    table = open_table(path, "training", reading, columns.ID)
     column = index.id_column(table)
-    ids = {canonical_id(id): None for block in table.blocks() for id in block.texts(column) if id}
+    ids = {canonical_id(id): None for id in table.texts(column) if id}
     # The repair list puts an apostrophe before an id that looks like a formula.
     found = {id: positions.get(id, positions.get(id.removeprefix("'"))) for id in ids}
     named = [at for at in found.values() if at is not None]

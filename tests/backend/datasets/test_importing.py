@@ -71,7 +71,7 @@ def test_unreadable_picture_is_named_and_the_rest_keep_their_predictions(sample,
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("nowhere.jpg,kitchen,0.9", r"wrong.csv, row 152: no item has the id 'nowhere.jpg'"),
+        (",kitchen,0.9", r"wrong.csv, row 152: the id is empty"),
         ("room-0001.jpg,kitchen,0.9", r"wrong.csv, row 152: .* named twice"),
     ],
 )

@@ -13,8 +13,11 @@ from backend.campaigns.models import Campaign
 from backend.cli import campaigns, importing, recognising, serving
 from backend.cli.base import ProductCommand
 from backend.cli.outputs import Output
+from backend.cli.reading import add_reading_options
 from backend.cli.unfinished import all_or_nothing
 from backend.cli.waiting import showing_progress
+from backend.datasets.readers.options import ReadingOptions
+from backend.datasets.readers.understanding import Reading
 from backend.jobs.progress import wait_for
 from backend.loop.comparing import follow_up, request, tiebreak
 from backend.loop.comparing.outcome import FILES, Compared, outcome_of
@@ -55,6 +58,7 @@ class Command(ProductCommand):
         ).add_argument
         add("--truth", type=Path, metavar="FILE", help="a table of id and label")
         add("--truth-boxes", type=Path, metavar="FILE", help="COCO boxes, for the concept tasks")
+        add_reading_options(parser, but=("zip_encoding",))
 
     def handle(self, *, campaign: str, out: Path, truth: Path | None, **options: Any) -> None:
         found, count = campaigns.finished_campaign(campaign), options["ask"]
@@ -71,6 +75,7 @@ class Command(ProductCommand):
             **{name: importing.absolute(options[name]) for name in tables},
             model=importing.model_reference(options["model"] or ""),
             uploaded=False,
+            options=ReadingOptions.among(options),
         )
         inputs = [files.predictions, files.retrained_on, truth, options["truth_boxes"]]
         output = Output(recognising.in_folder(out, FILES), inputs)
@@ -79,7 +84,7 @@ class Command(ProductCommand):
                 wait_for([comparison.topic])
             comparison.refresh_from_db()
             if count:
-                _ask(comparison, count, truth)
+                _ask(comparison, count, truth, files.options)
         comparison = Comparison.objects.get(pk=comparison.pk)
         outcome = outcome_of(comparison)
         assert outcome
@@ -90,7 +95,7 @@ class Command(ProductCommand):
             print(advice)
 
         if options["follow_up"]:
-            _follow_up(comparison, truth, options["truth_boxes"])
+            _follow_up(comparison, truth, options["truth_boxes"], files.options)
         elif outcome.newly_confident:
             print("--follow-up launches a campaign on the new version that reuses every label.")
         if options["fail_on_regression"]:
@@ -107,7 +112,7 @@ def _fail_unless_cleared(outcome: Compared, asking: tiebreak.Asking | None) -> N
         raise InputError("Without fair evidence, a regression cannot be ruled out.")
 
 
-def _ask(comparison: Comparison, count: int, labels: Path | None) -> None:
+def _ask(comparison: Comparison, count: int, labels: Path | None, options: ReadingOptions) -> None:
     """With `labels`, simulated people answer at once."""
     if labels is None:
         tiebreak.ask(comparison, count)
@@ -118,7 +123,7 @@ def _ask(comparison: Comparison, count: int, labels: Path | None) -> None:
         if campaign is None:
             return
         posed = np.array(list(questions.progress(campaign.crowd, Task.ORACLE)))
-        truth = read_truth(campaign.dataset, posed, labels, None)
+        truth = read_truth(campaign.dataset, posed, labels, None, Reading(options))
     world = World(truth, campaign.dataset.classes, _crowd_of(comparison.campaign))
     random = np.random.default_rng([campaign.plan.search.seed, len(posed)])
     team = Team(campaign, Task.ORACLE, world, random)
@@ -187,7 +192,9 @@ def _report(outcome: Compared, out: Path) -> None:
         print(warning, file=sys.stderr)
 
 
-def _follow_up(comparison: Comparison, truth: Path | None, boxes: Path | None) -> None:
+def _follow_up(
+    comparison: Comparison, truth: Path | None, boxes: Path | None, options: ReadingOptions
+) -> None:
     earlier = comparison.campaign
     if truth is None:
         campaign = follow_up.launch(comparison)
@@ -195,5 +202,7 @@ def _follow_up(comparison: Comparison, truth: Path | None, boxes: Path | None) -
         return
     crowd = _crowd_of(earlier)
     plan, name = follow_up.plan_of(comparison), follow_up.name_of(comparison)
-    campaign = campaigns.simulate(earlier.dataset, plan, crowd, truth, boxes, name, comparison)
+    campaign = campaigns.simulate(
+        earlier.dataset, plan, crowd, truth, boxes, name, comparison, options
+    )
     campaigns.report(campaign, None)

@@ -1,4 +1,3 @@
-import sys
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,10 @@ import numpy as np
 from backend.cli import recognising
 from backend.cli.base import ProductCommand
 from backend.cli.outputs import Output
+from backend.cli.reading import add_reading_options, print_understanding
 from backend.datasets.readers.labels import read_answers
+from backend.datasets.readers.options import ReadingOptions
+from backend.datasets.readers.understanding import Reading
 from backend.reports.spreadsheet import csv_chunks
 from discovery.consensus.agreement import nominal_alpha
 from discovery.consensus.dawid_skene import dawid_skene
@@ -20,16 +22,20 @@ class Command(ProductCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("answers", type=Path, metavar="ANSWERS.csv", help="task,worker,label")
         parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+        add_reading_options(
+            parser, but=("new_classes", "confidence_of", "skip_unknown_ids", "zip_encoding")
+        )
 
-    def handle(self, *, answers: Path, out: Path, **_: Any) -> None:
+    def handle(self, *, answers: Path, out: Path, **options: Any) -> None:
         output = Output({out: recognising.table(COLUMNS, *COLUMNS)}, [answers])
-        read = read_answers(answers)
-        notices = list(read.notices)
+        reading = Reading(ReadingOptions.among(options))
+        read = read_answers(answers, reading)
+        reading.finish()
         # Each person's last answer to each task, in order of task.
         pairs = read.task * len(read.workers) + read.worker
         kept = len(pairs) - 1 - np.unique(pairs[::-1], return_index=True)[1]
         if repeats := len(pairs) - len(kept):
-            notices.append(f"Left out {repeats:,} rows whose worker answers that task again later.")
+            reading.note(f"Left out {repeats:,} rows whose worker answers that task again later.")
         tasks, labels = read.task[kept], read.label[kept]
         fit = dawid_skene(tasks, read.worker[kept], labels, classes=len(read.labels))
 
@@ -42,8 +48,7 @@ class Command(ProductCommand):
         )
         output.write({out: csv_chunks(COLUMNS, rows)})
 
-        for notice in notices:
-            print(notice, file=sys.stderr)
+        print_understanding(reading.understood, reading.notices)
         print(f"Settled {len(read.tasks):,} tasks from {len(kept):,} answers, into {out}.")
         units = np.split(labels, np.flatnonzero(np.diff(tasks)) + 1)
         if (alpha := nominal_alpha(unit.tolist() for unit in units)) is not None:

@@ -15,6 +15,7 @@ from backend.cli.waiting import showing_progress
 from backend.datasets.importing.request import ImportFiles
 from backend.datasets.models import Dataset
 from backend.datasets.readers.sources import ItemTable, open_source
+from backend.datasets.readers.understanding import Reading
 from backend.jobs.progress import wait_for
 from backend.loop import screening
 
@@ -62,9 +63,11 @@ def _with_a_classifier(files: ImportFiles, campaign: Campaign) -> ImportFiles:
     """Items that come with no predictions are given to the audited model, if it can be run."""
     if files.predictions or files.model or not campaign.classifier.runnable:
         return files
-    source = open_source(Path(files.source))
-    if isinstance(source, ItemTable) and source.has_predictions:
-        return files
+    path = Path(files.source)
+    if campaign.dataset.kind != Dataset.Kind.IMAGES:
+        source = open_source(path, Reading(files.options))
+        if isinstance(source, ItemTable) and source.has_predictions:
+            return files
     # Only running a model pays for loading torch.
     from backend.datasets.model_jobs import model_of
 

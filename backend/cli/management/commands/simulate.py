@@ -6,6 +6,8 @@ from backend.cli import campaigns
 from backend.cli.base import ProductCommand
 from backend.cli.importing import named_dataset
 from backend.cli.plans import add_plan_options, plan_from
+from backend.cli.reading import add_reading_options
+from backend.datasets.readers.options import ReadingOptions
 from backend.simulation.people import CrowdSettings
 
 
@@ -16,6 +18,7 @@ class Command(ProductCommand):
         add("--truth", type=Path, required=True, metavar="FILE", help="a table of id and label")
         add("--out", type=Path, required=True, metavar="DIR", help="where to write the results")
         add_plan_options(parser)
+        add_reading_options(parser, but=("confidence_of", "zip_encoding"))
         add = parser.add_argument_group("the simulated crowd").add_argument
         add("--truth-boxes", type=Path, metavar="FILE", help="COCO boxes, for the concept tasks")
         add("--accuracy", type=float, default=1.0, help="how often a participant is right (1)")
@@ -27,5 +30,12 @@ class Command(ProductCommand):
         dataset = named_dataset(name)
         plan = plan_from(options, dataset)
         folder = campaigns.ResultFolder(out, [truth, options["truth_boxes"]])
-        campaign = campaigns.simulate(dataset, plan, settings, truth, options["truth_boxes"])
+        campaign = campaigns.simulate(
+            dataset,
+            plan,
+            settings,
+            truth,
+            options["truth_boxes"],
+            options=ReadingOptions.among(options),
+        )
         campaigns.report(campaign, folder)

@@ -3,6 +3,7 @@ import zipfile
 import pytest
 
 from backend.datasets.readers.index import ItemIndex
+from backend.datasets.readers.understanding import Reading
 
 
 @pytest.fixture
@@ -26,6 +27,11 @@ def pack(tmp_path):
         return path
 
     return pack
+
+
+@pytest.fixture
+def reading():
+    return Reading()
 
 
 @pytest.fixture

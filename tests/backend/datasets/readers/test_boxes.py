@@ -5,6 +5,7 @@ import pytest
 
 from backend.datasets.readers.boxes import read_boxes
 from backend.datasets.readers.index import ItemIndex
+from backend.datasets.readers.understanding import Reading
 from discovery import pictures
 from discovery.errors import InputError
 from discovery.scenes import Box, SceneGraph, SceneObject, SceneRelation
@@ -53,19 +54,19 @@ def test_boxes_attributes_and_relations_become_scene_graphs(coco):
     sink = SceneObject("sink", Box(0, 0, 0.25, 0.2), ("white",))
     tap = SceneObject("tap", Box(0.5, 0.5, 1, 1), ("open", "red"), 0.5)
     graph = SceneGraph((sink, tap), (SceneRelation(1, "on", 0),))
-    assert read_boxes(path, INDEX) == [graph, None, SceneGraph()]
+    assert read_boxes(path, INDEX, Reading()) == [graph, None, SceneGraph()]
 
 
 @pytest.mark.parametrize("orientation", [1, 5, 6, 7, 8])
 def test_a_box_on_the_stored_pixels_of_a_turned_photo_follows_the_picture(coco, orientation):
     data = photo_with_red_corner(orientation)
-    graph = read_boxes(coco(annotation()), INDEX, [pictures.measure(data)] * 3)[0]
+    graph = read_boxes(coco(annotation()), INDEX, Reading(), [pictures.measure(data)] * 3)[0]
     assert astuple(graph.objects[0].box) == pytest.approx(red_box(pictures.decode(data)), abs=0.01)
 
 
 def test_a_size_that_is_not_the_pictures_is_refused(coco):
     with pytest.raises(InputError, match=r"images\[0\]: .* the picture is 200 by 400"):
-        read_boxes(coco(annotation()), INDEX, [pictures.Shape(200, 400)] * 3)
+        read_boxes(coco(annotation()), INDEX, Reading(), [pictures.Shape(200, 400)] * 3)
 
 
 @pytest.mark.parametrize(
@@ -80,10 +81,12 @@ def test_a_size_that_is_not_the_pictures_is_refused(coco):
 )
 def test_a_bad_annotation_is_named(coco, changes, message):
     with pytest.raises(InputError, match=rf"boxes\.json, annotations\[0\]{message}"):
-        read_boxes(coco(annotation(**changes)), INDEX)
+        read_boxes(coco(annotation(**changes)), INDEX, Reading())
 
 
 @pytest.mark.parametrize("relation", [(1, 2), (1, 1), (1, 3)])
 def test_a_relation_must_join_two_boxes_of_one_image(coco, relation):
     with pytest.raises(InputError, match=r"relations\[0\]"):
-        read_boxes(coco(annotation(1), annotation(2, image_id=6), relations=[relation]), INDEX)
+        read_boxes(
+            coco(annotation(1), annotation(2, image_id=6), relations=[relation]), INDEX, Reading()
+        )

@@ -6,7 +6,9 @@ import pytest
 from backend.datasets.readers import embeddings
 from backend.datasets.readers.embeddings import read_embeddings
 from backend.datasets.readers.index import ItemIndex
+from backend.datasets.readers.understanding import Reading
 from discovery.errors import InputError
+from tests.backend.datasets.readers.helpers import told
 
 
 @pytest.mark.parametrize("order", ["C", "F"])
@@ -16,10 +18,10 @@ def test_vectors_land_on_their_items(tmp_path, monkeypatch, order, dtype):
     rng = np.random.default_rng(0)
     vectors, ids = rng.integers(-99, 99, (50, 7)), rng.permutation(50)
     np.savez_compressed(tmp_path / "e.npz", ids=ids, vectors=vectors[ids].astype(dtype, order))
-    index = ItemIndex([*map(str, range(49)), "absent"], skipped=["49"])
-    found = read_embeddings(tmp_path / "e.npz", index)
-    assert (found.vectors.dtype, found.missing) == (np.float32, ("absent",))
-    np.testing.assert_array_equal(found.vectors[:49], vectors[:49])
+    index = ItemIndex([*map(str, range(49))], skipped=["49"])
+    found = read_embeddings(tmp_path / "e.npz", index, Reading())
+    assert found.dtype == np.float32
+    np.testing.assert_array_equal(found, vectors[:49])
 
 
 def test_the_vectors_are_in_memory_only_once(tmp_path):
@@ -27,21 +29,38 @@ def test_the_vectors_are_in_memory_only_once(tmp_path):
     np.savez(tmp_path / "e.npz", ids=ids[::-1], vectors=np.ones((len(ids), 768), np.float32))
     index = ItemIndex(ids)
     tracemalloc.start()
-    found = read_embeddings(tmp_path / "e.npz", index)
+    found = read_embeddings(tmp_path / "e.npz", index, Reading())
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
-    assert peak < 1.4 * found.vectors.nbytes
+    assert peak < 1.4 * found.nbytes
 
 
-def test_a_label_beside_the_numbers_is_no_dimension(write, index):
-    found = read_embeddings(write("id,x1,label,x2\nb,1,0,2"), index)
-    assert found.vectors[1].tolist() == [1, 2]
-    assert "'label'" in found.notices[0]
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ("id,x1,label,x2\na,0.5,0,-2", "e.csv"),
+        ("id,fold,timestamp,score,views,e0,e1\na,1,1700000000,.9,12,0.5,-2", "e.csv"),
+        (",id,user_id,x,y,split\n0,a,7,0.5,-2,1", "e.csv"),
+        ('id,embedding\na,"[0.5, -2.0]"', "e.csv"),
+        ('{"id": "a", "size": 3, "vector": [0.5, -2]}', "e.jsonl"),
+    ],
+)
+def test_only_the_dimensions_are_read_from_a_table(write, content, name):
+    assert read_embeddings(write(content, name), ItemIndex(["a"]), Reading()).tolist() == [
+        [0.5, -2]
+    ]
 
 
-def test_json_lines_may_hold_each_vector_as_a_list(write, index):
-    found = read_embeddings(write('{"id": "c", "vector": [0.5, -2]}', "e.jsonl"), index)
-    assert found.vectors[2].tolist() == [0.5, -2]
+def test_two_series_of_numbers_need_a_choice(write):
+    path, index = write("id,e0,e1,logit_0,logit_1\na,1,2,3,4"), ItemIndex(["a"])
+    with pytest.raises(InputError, match=r"--column 'embedding=e\*'"):
+        read_embeddings(path, index, Reading())
+    assert read_embeddings(path, index, told(column=["embedding=e*"])).tolist() == [[1, 2]]
+
+
+def test_every_item_needs_a_vector(write, index):
+    with pytest.raises(InputError, match="no vector for 'b', 'c'"):
+        read_embeddings(write("id,x,y\na,1,2"), index, Reading())
 
 
 @pytest.mark.parametrize(
@@ -57,7 +76,8 @@ def test_json_lines_may_hold_each_vector_as_a_list(write, index):
         ({"ids": ["a"], "vectors": np.ones((1, 9000))}, "9,000 dimensions"),
     ],
 )
-def test_bad_arrays_are_refused(tmp_path, index, arrays, message):
+def test_bad_arrays_are_refused(tmp_path, arrays, message):
     np.savez(tmp_path / "e.npz", **arrays)
+    index = ItemIndex(["a", "b"][: len(arrays["ids"])])
     with pytest.raises(InputError, match=message):
-        read_embeddings(tmp_path / "e.npz", index)
+        read_embeddings(tmp_path / "e.npz", index, Reading())

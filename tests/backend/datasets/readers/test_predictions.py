@@ -1,18 +1,33 @@
 import csv
+import json
 
 import numpy as np
+import openpyxl
 import pytest
 
-from backend.datasets.readers.classes import ClassList, reconcile_classes
+from backend.datasets.readers.class_lists import ClassList
+from backend.datasets.readers.classes import reconcile_classes
 from backend.datasets.readers.index import ItemIndex
 from backend.datasets.readers.predictions import read_predictions
 from discovery.errors import InputError
+from tests.backend.datasets.readers.helpers import told
 
 
-def read(path, index, *others):
-    file = read_predictions(path, index)
-    classes = reconcile_classes(*others, file.class_list)
+def read(path, index, *others, reading=None):
+    file = read_predictions(path, index, reading := reading or told())
+    classes = reconcile_classes([*others, file.class_list], reading)
     return classes.names, file.resolve(classes)
+
+
+def listing(*names):
+    return ClassList.of_model("the model", names)
+
+
+def scored(write, heading, **by_class):
+    rows = [(name, score) for name, scores in by_class.items() for score in scores]
+    lines = [f"i{at},{name},{score}" for at, (name, score) in enumerate(rows)]
+    path = write("\n".join([f"id,prediction,{heading}", *lines]))
+    return path, ItemIndex([f"i{at}" for at in range(len(rows))])
 
 
 @pytest.mark.parametrize(
@@ -24,12 +39,23 @@ def read(path, index, *others):
         "id,cat,dog,note\nc,0.4,0.6,\na,0.9,0.1,blurred",
         "id,cat,dog\nc,40,60\na,90,10",
         "Unnamed: 0,id,P(cat),P(dog),width,label\n0,c,0.4,0.6,640,1\n1,a,0.9,0.1,640,0",
+        "id,prediction,confidence\nc,dog,0.6\nb,,\na,cat,0.9",
+        "id,prediction,Confidence (%)\nc,dog,0.6\na,cat,0.9",
+        "id,cat (%),dog (%)\nc,40,60\na,90,10",
+        "id,label_1,score_1,label_2,score_2\nc,dog,.6,cat,.2\na,cat,.9,,",
+        "id,top1,top2,top1_prob,top2_prob,label\nc,dog,cat,.6,.2,cat\na,cat,dog,.9,.05,cat",
+        "id,Top1Class,Top1Conf\nc,dog,.6\na,cat,.9",
+        "id,label,score,label_2,score_2\nc,dog,.6,cat,.2\na,cat,.9,dog,.05",
+        "id,label_0,label_1,p_cat,p_dog\nc,0,1,.4,.6\na,1,0,.9,.1",
+        "id;labels;scores\nc;['dog', 'cat'];[0.6, 0.4]\na;['cat', 'dog'];[0.9, 0.1]",
+        "id;out_top\nc;[{'label': 'dog', 'score': 0.6}]\na;[{'label': 'cat', 'score': 0.9}]",
+        "id;probs\nc;{'cat': 0.4, 'dog': 0.6}\na;{'cat': 0.9, 'dog': 0.1}",
         "id,pred,prob_cat,prob_dog\nc,Dog,0.4,0.6\na,cat,0.9,0.1",
     ],
 )
 def test_each_layout_gives_predictions_in_the_order_of_the_items(write, index, text):
     names, predictions = read(write(text), index)
-    assert (names, predictions.missing) == (("cat", "dog"), ("b",))
+    assert names == ("cat", "dog")
     assert predictions.predicted.tolist() == [0, -1, 1]
     np.testing.assert_allclose(predictions.confidence, [0.9, np.nan, 0.6])
 
@@ -43,7 +69,9 @@ def test_json_lines_may_nest_the_probabilities(write, index):
     "text", ["id,cat,dog,emu\na,0.1,0.8,0.1", "id,pred,score,cat,dog,emu\na,dog,0.8,0.1,0.8,0.1"]
 )
 def test_a_class_that_is_never_predicted_still_exists(write, index, text):
-    names, predictions = read(write(text), index, ClassList("labels", ("yak", "dog")))
+    names, predictions = read(
+        write(text), index, listing("yak", "dog"), reading=told(new_classes=True)
+    )
     assert names == ("yak", "dog", "cat", "emu")
     np.testing.assert_allclose(predictions.probabilities[0], [0, 0.8, 0.1, 0.1])
 
@@ -51,7 +79,7 @@ def test_a_class_that_is_never_predicted_still_exists(write, index, text):
 @pytest.mark.parametrize(
     ("scores", "cause"),
     [
-        ("2.3,-1.1,0.4", "'2.3' in column 'x' is not a probability .* logits"),
+        ("2.3,-1.1,0.4", "column 'x' holds '2.3', which is not a probability .* logits"),
         ("0.5,0.5,0.5", "the probabilities of 'x', 'y', 'z' add up to 1.5"),
         ("0.5,NaN,0.5", "column 'y' holds 'NaN'"),
         ("0.5,,0.5", "column 'y' is empty"),
@@ -73,18 +101,114 @@ def test_a_confidence_outside_zero_to_one_is_refused(write, index, value):
         read(write(f"id,prediction,confidence\na,cat,{value}"), index)
 
 
-def test_the_probability_of_class_one_is_converted_with_a_notice(write, index):
-    _, predictions = read(write("id,prediction,confidence\na,0,0.02\nb,1,0.9\nc,0,0.4"), index)
-    np.testing.assert_allclose(predictions.confidence, [0.98, 0.9, 0.6])
-    assert "1 minus the score" in predictions.notices[0]
+@pytest.mark.parametrize(
+    "output",
+    [
+        {"labels": ["dog", "cat"], "scores": [0.75, 0.25], "sequence": "Woof."},
+        {"predictions": [{"label": "cat", "score": 0.25}, {"label": "dog", "score": 0.75}]},
+        {"top_2": [{"score": 0.75, "label": "dog"}, {"score": 0.25, "label": "cat"}]},
+        {"result": [[{"label": "dog", "score": 0.75}, {"label": "cat", "score": 0.25}]]},
+    ],
+)
+def test_a_pipelines_lists_give_every_probability(write, index, output):
+    names, predictions = read(write(json.dumps({"id": "a", **output}), "p.jsonl"), index)
+    assert names[predictions.predicted[0]] == "dog"
+    assert dict(zip(names, predictions.probabilities[0], strict=True)) == {"cat": 0.25, "dog": 0.75}
 
 
-def test_low_confidence_needs_more_than_two_classes(write, index):
-    path = write("id,prediction,confidence\na,cat,0.9\nb,dog,0.4\nc,cat,0.3")
-    with pytest.raises(InputError, match=r"row 3: the confidence is 0\.4"):
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("cat,.5,cat,.4", "comes twice"),
+        ("cat,.9,dog,.8", "more than 1"),
+        ("cat,.2,dog,.7", "highest"),
+    ],
+)
+def test_pairs_that_are_no_ranking_need_a_choice(write, index, row, cause):
+    path = write(f"id,pred_1,conf_1,pred_2,conf_2\na,emu,.6,yak,.1\nb,{row}\nc,yak,.6,emu,.1")
+    with pytest.raises(InputError, match=f"row 3: .*{cause}.*'predictions:prediction=pred_1'"):
         read(path, index)
-    _, predictions = read(path, index, ClassList("classes", ("cat", "dog", "emu")))
-    assert (predictions.confidence.tolist(), predictions.notices) == ([0.9, 0.4, 0.3], ())
+    names, found = read(
+        path, index, reading=told(column=["prediction=pred_1", "confidence=conf_1"])
+    )
+    assert [names[at] for at in found.predicted] == ["emu", "cat", "yak"]
+
+
+ALIASES = ["text", "label", "score", "image", "id", "name", "prediction", "confidence", "index"]
+UNKNOWNS = ["none", "unknown", "NA", "null", "other", "nan", "-1"]
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_class_name_survives_any_layout(write, seed):
+    rng = np.random.default_rng(seed)
+    names = rng.choice([*ALIASES, *UNKNOWNS, "cat"], rng.integers(3, 6), replace=False).tolist()
+    scores = rng.dirichlet(np.ones(len(names)), size=30)
+    ranked = [[(names[at], row[at]) for at in np.argsort(-row)] for row in scores]
+    header, rows = [
+        (names, scores.tolist()),
+        ([f"p_{name}" for name in names], scores.tolist()),
+        (["label", "score"], [row[0] for row in ranked]),
+        (["label_1", "score_1", "label_2", "score_2"], [row[0] + row[1] for row in ranked]),
+    ][seed % 4]
+    lines = [["id", *header], *([f"i{at}", *rows[at]] for at in rng.permutation(30))]
+    path = write("\n".join(",;\t"[seed % 3].join(map(str, line)) for line in lines))
+    found, predictions = read(path, ItemIndex([f"i{at}" for at in range(30)]))
+    assert [found[at] for at in predictions.predicted] == [row[0][0] for row in ranked]
+    np.testing.assert_allclose(predictions.confidence, scores.max(axis=1))
+
+
+def test_a_cell_that_shows_a_percentage_is_divided_once(tmp_path, index):
+    workbook = openpyxl.Workbook()
+    for row in (["id", "prediction", "Confidence (%)"], ["a", "cat", 0.93], ["b", "cat", 71]):
+        workbook.active.append(row)
+    workbook.active["C2"].number_format = "0%"
+    workbook.save(tmp_path / "p.xlsx")
+    np.testing.assert_allclose(read(tmp_path / "p.xlsx", index)[1].confidence[:2], [0.93, 0.71])
+
+
+def test_the_probability_of_class_one_is_converted_with_a_notice(write, reading):
+    _, found = read(*scored(write, "confidence", no=[0.02, 0.4], yes=[0.9]), reading=reading)
+    np.testing.assert_allclose(found.confidence, [0.98, 0.6, 0.9])
+    assert "1 minus the score" in reading.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "low", "high"),
+    [("score", [0.55, 0.6, 0.7], [0.75, 0.8, 0.95]), ("confidence", [0.35, 0.6], [0.8, 0.9])],
+    ids=["a raised threshold", "a lowered threshold"],
+)
+def test_scores_with_two_readings_need_a_choice(write, heading, low, high):
+    file = scored(write, heading, no=low, yes=high)
+    with pytest.raises(InputError, match=r"--confidence-of prediction.*--confidence-of 'yes'"):
+        read(*file)
+    assert (
+        read(*file, reading=told(confidence_of="prediction"))[1].confidence.tolist() == low + high
+    )
+    flipped = read(*file, reading=told(confidence_of="Yes"))[1].confidence
+    np.testing.assert_allclose(flipped, [1 - score for score in low] + high)
+
+
+@pytest.mark.parametrize("threshold", [0.05, 0.3, 0.5, 0.8, 0.95])
+@pytest.mark.parametrize("of_class_one", [False, True])
+def test_binary_scores_at_any_threshold_are_read_right_or_refused(write, threshold, of_class_one):
+    accepted = 0
+    for seed in range(10):
+        p = np.random.default_rng(seed).beta(0.7, 0.7, 200).round(2 + seed % 3)
+        no, yes = p[p < threshold], p[p >= threshold]
+        file = scored(write, "score", no=no if of_class_one else (1 - no).round(4), yes=yes)
+        try:
+            np.testing.assert_allclose(read(*file)[1].confidence, [*(1 - no), *yes], atol=1e-9)
+            accepted += 1
+        except InputError as error:
+            assert "--confidence-of" in str(error)
+    assert accepted == 10 or (of_class_one and threshold == 0.95)
+
+
+def test_low_confidence_that_no_threshold_explains_needs_more_than_two_classes(write):
+    file = scored(write, "confidence", cat=[0.9, 0.35], dog=[0.4])
+    with pytest.raises(InputError, match=r"from 0\.35 to 0\.9 for 'cat'"):
+        read(*file)
+    assert read(*file, listing("cat", "dog", "emu"))[1].confidence.tolist() == [0.9, 0.35, 0.4]
 
 
 @pytest.mark.parametrize(("name", "converted"), [("kaggle13", True), ("pang05", False)])
@@ -92,9 +216,10 @@ def test_published_predictions_are_read_as_their_authors_meant(shared_data, writ
     with (shared_data / "published" / f"{name}Out.csv").open() as file:
         header, *rows = csv.reader(file)
     text = "\n".join(",".join([str(id), *row]) for id, row in [("id", header), *enumerate(rows)])
-    _, predictions = read(write(text), ItemIndex([str(id) for id in range(len(rows))]))
+    index = ItemIndex([str(id) for id in range(len(rows))])
+    _, predictions = read(write(text), index, reading=(reading := told()))
     assert predictions.confidence.min() >= 0.5
-    assert bool(predictions.notices) == converted
+    assert bool(reading.notices) == converted
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -8,27 +8,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backend.datasets.readers import columns, limits
-from backend.datasets.readers.classes import read_classes
 from backend.datasets.readers.embeddings import read_embeddings
-from backend.datasets.readers.index import ItemIndex
-from backend.datasets.readers.labels import read_answers, read_labels
+from backend.datasets.readers.index import ItemIndex, id_columns
+from backend.datasets.readers.labels import read_answers, read_classes, read_labels
+from backend.datasets.readers.opening import open_table
 from backend.datasets.readers.predictions import read_predictions
 from backend.datasets.readers.sources import open_source
-from backend.datasets.readers.tables import open_table, parse_number
+from backend.datasets.readers.tables import parse_number
+from backend.datasets.readers.understanding import Reading
 from discovery.errors import InputError
+from tests.backend.datasets.readers.helpers import told
 
 EXPECTED = [("café", 0.9), ("b", 0.75)]
 seeded = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 
 
-def read(path):
-    table = open_table(path, columns.ID, columns.CONFIDENCE)
-    id, score = table.id_column(), table.require(columns.CONFIDENCE, "confidence")
-    return [
-        pair
-        for block in table.blocks()
-        for pair in zip(block.texts(id), block.numbers([score])[:, 0], strict=True)
-    ]
+def read(path, **options):
+    table = open_table(path, "predictions", told(**options), columns.ID, columns.CONFIDENCE)
+    id, score = id_columns(table)[0], table.require(columns.CONFIDENCE)
+    return list(zip(table.texts(id), table.numbers([score])[:, 0], strict=True))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
@@ -63,7 +61,49 @@ def test_a_lone_accent_at_the_end_of_a_long_file_is_read_right(write):
     [("id\na", "ascii", False), ("id\ncafé", "utf-8", False), ("id\ncafé", "cp1252", True)],
 )
 def test_only_a_guessed_encoding_gets_a_notice(write, text, encoding, noticed):
-    assert bool(open_source(write(text, encoding=encoding)).notices) == noticed
+    open_source(write(text, encoding=encoding), reading := Reading())
+    assert bool(reading.notices) == noticed
+
+
+def test_an_encoding_can_be_stated(write):
+    assert read(write("id,score\nŁódź,1", encoding="cp1250"), encoding="cp1250") == [("Łódź", 1)]
+
+
+def test_sheets_that_fit_equally_need_a_choice(tmp_path):
+    workbook = openpyxl.Workbook()
+    for name, score in (("old", 0.25), ("new", 0.5)):
+        for row in (["id", "score"], ["a", score]):
+            (workbook[name] if name in workbook else workbook.create_sheet(name)).append(row)
+    workbook.save(path := tmp_path / "table.xlsx")
+    with pytest.raises(InputError, match=r"'old', 'new' fit equally well.*--sheet"):
+        read(path)
+    assert read(path, sheet="new") == [("a", 0.5)]
+
+
+def test_a_key_that_only_a_late_record_has_is_a_column(write):
+    text = "".join(f'{{"id": {at}}}\n' for at in range(1500)) + '{"id": "z", "label": "cat"}'
+    labels = read_labels(
+        write(text, "l.jsonl"), ItemIndex([*map(str, range(1500)), "z"]), Reading()
+    )
+    assert (labels.names, labels.codes[-2:].tolist()) == (("cat",), [-1, 0])
+
+
+@pytest.mark.parametrize("separator", ["\t", ","])
+def test_a_stray_quote_never_swallows_rows(write, separator):
+    path = write('id,text,n\n1,"Great,1\n2,awful,2\n3,6 ft 2",3\n4,ok,4'.replace(",", separator))
+    with pytest.raises(InputError, match=r"row 2: a quote opens here.*--quotes text"):
+        open_source(path, Reading())
+    texts = open_source(path, told(quotes="text")).texts()
+    assert list(texts) == ['"Great', "awful", '6 ft 2"', "ok"]
+    assert open_source(path, told(quotes="csv")).ids == ["1", "4"]
+
+
+@pytest.mark.parametrize(
+    "options", [{"quotes": "yes"}, {"encoding": "klingon"}, {"encoding": "hex"}]
+)
+def test_a_bad_option_is_refused(options):
+    with pytest.raises(InputError, match=repr(*options.values())):
+        told(**options)
 
 
 def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
@@ -87,7 +127,9 @@ def test_rows_are_counted_as_an_editor_shows_them(write):
 
 
 def test_quotes_in_a_plain_tsv_stay_text(write):
-    source = open_source(write('id\ttext\n1\t"Good," he said\n2\t"open\n3\tend\n', "table.tsv"))
+    source = open_source(
+        write('id\ttext\n1\t"Good," he said\n2\t"open\n3\tend\n', "table.tsv"), Reading()
+    )
     assert list(source.texts()) == ['"Good," he said', '"open', "end"]
 
 
@@ -96,7 +138,7 @@ def test_quotes_in_a_plain_tsv_stay_text(write):
     [
         ("id,score\na,0,95\n", "t.csv", "row 2: there are 3 values under a header of 2"),
         ('id,score\na,0.5\n"b,0.5\nc,0.5\n', "t.csv", "row 3: a quoted value is not closed"),
-        ("id,score,Score\na,1,1\n", "t.csv", "two columns named 'score'"),
+        ("id,score,Score\na,1,0\n", "t.csv", "'score', 'Score' could each be the confidence"),
         ("id,weight\na,1\n", "t.csv", "no `confidence` column. Its header has 'id', 'weight'"),
         ("id,score\n", "t.csv", "a header but no rows"),
         ("", "t.csv", "is empty"),
@@ -116,7 +158,7 @@ def test_a_missing_file_is_a_message(tmp_path):
         read(tmp_path / "none.csv")
 
 
-@pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_TABLE_BYTES"])
+@pytest.mark.parametrize("limit", ["MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS", "MAX_TABLE_BYTES"])
 def test_a_table_past_a_limit_is_refused(write, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(InputError, match="limit"):
@@ -147,7 +189,7 @@ def test_any_text_survives_any_way_of_saving_it(tmp_path_factory, texts, separat
         name, content = "any.jsonl", "\n".join(map(json.dumps, records))
     path = tmp_path_factory.getbasetemp() / name
     path.write_bytes(content.encode(encoding))
-    source = open_source(path)
+    source = open_source(path, Reading())
     assert source.ids == [str(id) for id in range(len(texts))]
     assert list(source.texts()) == texts
 
@@ -157,9 +199,12 @@ WORDS = ["id", "label", "pred", "score", "name", "worker", "text", "a", "b", "0.
 
 @seeded
 @given(
-    st.lists(st.lists(st.sampled_from([*WORDS, '"', "p_a", "p_b"]), max_size=5), max_size=4).map(
-        lambda rows: "\n".join(map(",".join, rows)).encode()
-    )
+    st.lists(
+        st.lists(
+            st.sampled_from([*WORDS, '"', "p_a", "p_b", "top1", "p1", "[1]", "2"]), max_size=5
+        ),
+        max_size=4,
+    ).map(lambda rows: "\n".join(map(",".join, rows)).encode())
     | st.binary(max_size=60)
 )
 def test_no_content_makes_a_reader_crash(tmp_path_factory, content):
@@ -169,6 +214,6 @@ def test_no_content_makes_a_reader_crash(tmp_path_factory, content):
     alone = (open_source, read_classes, read_answers)
     for reader in (*alone, read_predictions, read_labels, read_embeddings):
         try:
-            reader(path) if reader in alone else reader(path, index)
+            reader(path, Reading()) if reader in alone else reader(path, index, Reading())
         except InputError as error:
             assert "noise.csv" in str(error)

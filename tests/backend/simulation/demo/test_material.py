@@ -11,6 +11,7 @@ from backend.datasets.readers.embeddings import read_embeddings
 from backend.datasets.readers.index import ItemIndex
 from backend.datasets.readers.labels import read_labels
 from backend.datasets.readers.sources import open_source
+from backend.datasets.readers.understanding import Reading
 from backend.simulation.demo.material import write_demo
 from backend.simulation.demo.rooms import CLASSES
 from backend.simulation.markers import Marker, Typicality
@@ -26,14 +27,15 @@ KITCHEN, LIVING_ROOM = CLASSES.index("kitchen"), CLASSES.index("living room")
 
 
 def load(material):
-    source = open_source(material.photos)
+    source = open_source(material.photos, Reading())
     index = ItemIndex(source.ids)
     images = [read() for _, read in source]
     scores = classify(images, str(material.model))
     assert scores.classes == CLASSES
-    truth = read_labels(material.truth, index)
-    labels = truth.resolve(reconcile_classes(read_classes(material.classes), truth.class_list))
-    vectors = read_embeddings(material.embeddings, index).vectors
+    truth = read_labels(material.truth, index, Reading())
+    listed = read_classes(material.classes, Reading())
+    labels = reconcile_classes([listed, truth], Reading()).of_items(truth)
+    vectors = read_embeddings(material.embeddings, index, Reading())
     predicted = scores.probabilities.argmax(axis=1)
     return SimpleNamespace(
         model=str(material.model),
@@ -41,7 +43,7 @@ def load(material):
         labels=labels,
         predicted=predicted,
         errors=(predicted != labels) & (scores.probabilities.max(axis=1) > 0.65),
-        graphs=read_boxes(material.boxes, index),
+        graphs=read_boxes(material.boxes, index, Reading()),
         vectors=vectors / np.linalg.norm(vectors, axis=1, keepdims=True),
     )
 

@@ -14,6 +14,7 @@ from backend.datasets.readers.index import ItemIndex
 from backend.datasets.readers.labels import read_labels
 from backend.datasets.readers.predictions import read_predictions
 from backend.datasets.readers.sources import open_source
+from backend.datasets.readers.understanding import Reading
 from backend.simulation.demo.decor import DECOR
 from backend.simulation.demo.furniture import FURNITURE
 from backend.simulation.demo.pen import WHITE, Pen
@@ -61,7 +62,10 @@ def test_objects_lie_in_the_picture_and_hide_nothing():
 
 def test_the_seed_decides_the_photos(tmp_path):
     first, again, other = (
-        [read() for _, read in open_source(write_sample(tmp_path / name, 3, seed).photos)]
+        [
+            read()
+            for _, read in open_source(write_sample(tmp_path / name, 3, seed).photos, Reading())
+        ]
         for name, seed in (("first", 1), ("again", 1), ("other", 2))
     )
     assert first == again != other
@@ -69,13 +73,13 @@ def test_the_seed_decides_the_photos(tmp_path):
 
 def test_the_sample_is_complete_input(tmp_path):
     sample = write_sample(tmp_path)
-    index = ItemIndex(open_source(sample.photos).ids)
+    index = ItemIndex(open_source(sample.photos, Reading()).ids)
     assert len(index) == 40
-    assert read_predictions(sample.predictions, index).class_list.names
-    assert not read_labels(sample.truth, index).missing
-    assert not read_embeddings(sample.embeddings, index).missing
-    assert len(list(open_heatmaps(sample.heatmaps, index))) == 40
-    assert all(graph.objects for graph in read_boxes(sample.boxes, index))
+    assert read_predictions(sample.predictions, index, Reading()).class_list.names
+    assert read_labels(sample.truth, index, Reading()).codes.min() >= 0
+    assert read_embeddings(sample.embeddings, index, Reading()).any(axis=1).all()
+    assert len(list(open_heatmaps(sample.heatmaps, index, Reading()))) == 40
+    assert all(graph.objects for graph in read_boxes(sample.boxes, index, Reading()))
 
 
 def test_drawing_does_not_load_torch():

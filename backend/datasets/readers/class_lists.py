@@ -1,0 +1,212 @@
+"""One file's or model's classes, and the steps that put several lists in the same words."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from backend.datasets.readers.files import quoted, some
+from backend.datasets.readers.options import USES, pairs_for
+from backend.datasets.readers.understanding import Reading
+from discovery.arrays import Ints
+from discovery.classes import class_key, class_numbers, nearest_name, tidy
+from discovery.errors import InputError
+
+# How R, pandas, Excel and databases write a missing value.
+GAPS = ("NA", "<NA>", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null", "\\N")
+
+
+@dataclass(frozen=True, eq=False)
+class ClassList:
+    """The classes as one file, model or dataset names them."""
+
+    origin: str
+    # "dataset", or one of `options.USES`. A classes file lists every class there is.
+    used_as: str
+    # An empty name is an unknown label.
+    names: tuple[str, ...]
+    # Each name is a class of its own, in an order that is meant. A column's values are not.
+    declared: bool = False
+    # The place in `names` of each class number, where that is stated.
+    numbers: Mapping[int, int] = field(default_factory=dict)
+    descriptions: tuple[str, ...] = ()
+    # Each item's place in `names`, or -1.
+    codes: Ints | None = None
+    # Of a dataset: other names for its classes, and whether its order is a classes file's.
+    aliases: Mapping[str, str] = field(default_factory=dict)
+    listed_in_order: bool = False
+    # Of a one-column classes file: a heading that may be a class, or a class that may be a heading.
+    heading: str = ""
+    first_may_head: bool = False
+
+    @classmethod
+    def of_model(cls, origin: str, names: Sequence[str]) -> "ClassList":
+        """A class's number is its output's place, unless the classes are named by numbers."""
+        numbers = class_numbers(names) or range(len(names))
+        return cls(origin, "model", tuple(names), True, {n: at for at, n in enumerate(numbers)})
+
+    @property
+    def keys(self) -> set[str]:
+        return {class_key(name) for name in self.names if name}
+
+    def renamed(self, mapping: Mapping[str, str]) -> "ClassList":
+        return replace(self, names=tuple(mapping.get(name, name) for name in self.names))
+
+    def option(self, old: str, new: str) -> str:
+        """The option that renames one of these classes, as it would be typed."""
+        scope = f"{self.used_as}:" * (self.used_as in USES)
+        return f"--map-class {quoted(f'{scope}{old}={new}')}"
+
+
+@dataclass
+class Translation:
+    """Lists in which one class has one name, but for its spelling."""
+
+    lists: list[ClassList]
+    # The name that each other name, and each number, was found to stand for.
+    aliases: dict[str, str]
+    numbers: dict[int, str] = field(default_factory=dict)
+    # Names that --map-class confirmed as classes of their own.
+    confirmed: set[str] = field(default_factory=set)
+
+
+def translate(given: Sequence[ClassList], reading: Reading) -> Translation:
+    """Each list keeps its order. A classes file gains its heading, if that is a class."""
+    found = Translation([_told_apart(each, reading) for each in given], dict(given[0].aliases))
+    _apply_options(found, reading)
+    first, *others = found.lists
+    used = {name for each in others for name in each.names} - set(first.names)
+    if first.heading and first.heading in used:
+        found.lists[0] = replace(first, names=(first.heading, *first.names), heading="")
+    _rename_outputs(found, reading)
+    found.lists = [_without_gaps(each, found) for each in found.lists]
+    found.lists, found.numbers = _with_names_for_numbers(found.lists, reading)
+    return found
+
+
+def _told_apart(each: ClassList, reading: Reading) -> ClassList:
+    """With a number after each name that two declared classes share, as ImageNet's cranes do."""
+    names = list(map(tidy, each.names))
+    counts, numbers = Counter(names), {at: number for number, at in each.numbers.items()}
+    if each.declared and (shared := [name for name in counts if counts[name] > 1]):
+        reading.note(f"{each.origin} has {some(shared)} twice, so each got its number.")
+        names = [
+            f"{name} ({numbers.get(at, at)})" if name in shared else name
+            for at, name in enumerate(names)
+        ]
+    return replace(each, names=each.names if each.used_as == "dataset" else tuple(names))
+
+
+def _apply_options(found: Translation, reading: Reading) -> None:
+    known = found.lists[0].aliases
+    for at, each in enumerate(found.lists):
+        mapping = {}
+        for entry, old, new in pairs_for(each.used_as, reading.options.map_class):
+            if each.used_as != "dataset" and tidy(old) in each.names:
+                if not new and each.used_as != "labels":
+                    raise InputError(
+                        f"{each.origin} has the class {quoted(old)}, and only a label can be "
+                        f"unknown. Give --map-class {quoted(f'labels:{old}=')}."
+                    )
+                reading.applied.add(entry)
+                mapping[tidy(old)] = tidy(new)
+        found.lists[at] = each.renamed({**known, **mapping})
+        found.confirmed |= {old for old, new in mapping.items() if old == new}
+        found.aliases |= {old: new for old, new in mapping.items() if not class_numbers([old])}
+
+
+def _rename_outputs(found: Translation, reading: Reading) -> None:
+    """A classes file that shares no name with the model names its outputs, in order."""
+    file, model = found.lists[0], next((it for it in found.lists if it.used_as == "model"), None)
+    if file.used_as != "classes" or not model or len(model.names) != len(file.names):
+        return
+    numbers = class_numbers(model.names)
+    if file.keys & model.keys or (numbers and file.numbers.keys() == set(numbers)):
+        return
+    order = [file.numbers[number] for number in sorted(file.numbers)] or range(len(file.names))
+    renaming = {old: file.names[at] for old, at in zip(model.names, order, strict=True)}
+    for old, new in renaming.items():
+        if not nearest_name(old, [new]) and (near := nearest_name(old, file.names)):
+            raise InputError(
+                f"In the order of {file.origin}, the output {quoted(old)} of {model.origin} would "
+                f"be {quoted(new)}, not {quoted(near)}. List the classes in the model's order, or "
+                "give --map-class OLD=NEW for each."
+            )
+    reading.note(f"The outputs of {model.origin} were named in the order of {file.origin}.")
+    # Other files' numbers are matched later, since the classes file may count differently.
+    aliases = {} if numbers else renaming
+    found.lists = [each.renamed(renaming if each is model else aliases) for each in found.lists]
+    found.aliases |= aliases
+
+
+def _without_gaps(each: ClassList, found: Translation) -> ClassList:
+    """A label such as `NA` is unknown, unless the classifier or the classes file has that class."""
+    if each.used_as != "labels":
+        return each
+    others = [name for other in found.lists if other is not each for name in other.names]
+    gaps = set(each.names).intersection(GAPS) - found.confirmed - set(others)
+    for gap in sorted(gaps):
+        if alike := [name for name in others if class_key(name) == class_key(gap)]:
+            raise InputError(
+                f"{each.origin}: {quoted(gap)} may mean unknown, or the class {quoted(alike[0])}. "
+                f"Give {each.option(gap, '')} or {each.option(gap, alike[0])}."
+            )
+    return each.renamed(dict.fromkeys(gaps, ""))
+
+
+def _with_names_for_numbers(
+    lists: list[ClassList], reading: Reading
+) -> tuple[list[ClassList], dict[int, str]]:
+    """The lists with a name for each class number, and each number's name where that is known."""
+    named = [each for each in lists if each.keys and not class_numbers(each.names)]
+    keys = {key for each in named for key in each.keys}
+    # Beside "1", "2" and "other", a file with only "1" and "2" uses names too.
+    numeric = [each for each in lists if class_numbers(each.names) and not each.keys <= keys]
+    stated = [{n: each.names[at] for n, at in each.numbers.items()} for each in named]
+    meanings = next(filter(None, stated), {})
+    if not named or not numeric:
+        return lists, meanings
+    used = {number for each in numeric for number in class_numbers(each.names)}
+    source = next((each for each in named if each.numbers), named[0])
+
+    def refusal(cause: str, fix: str = "") -> InputError:
+        return InputError(
+            f"{numeric[0].origin} has classes as numbers ({some(numeric[0].names)}), but "
+            f"{source.origin} has them as names ({some(source.names)}), and {cause}. "
+            + (
+                fix
+                or "Give --map-class NUMBER=NAME for each, or import with a classes file of "
+                "`id` and `name`."
+            )
+        )
+
+    if numeric[0].used_as == "dataset" or not (
+        meanings or source.used_as == "classes" or source.listed_in_order
+    ):
+        raise refusal("nothing says which is which")
+    if not meanings:
+        count = len(source.names)
+        if 0 not in used and count not in used and used <= set(range(count)):
+            raise refusal("the numbers may start at 0 or at 1")
+        if source.first_may_head and len(used) < count:
+            raise refusal(f"{quoted(source.names[0])} may be a heading", "Put `name` above them.")
+        if source.heading and {0, count} <= used:
+            raise refusal(
+                f"{quoted(source.heading)} was taken as a heading", "Put `name` above it."
+            )
+        meanings = dict(enumerate(source.names, 0 if 0 in used else 1))
+    for other in filter(None, stated):
+        if any(class_key(meanings.get(n, "")) != class_key(name) for n, name in other.items()):
+            raise refusal("the model and the other list of classes number them differently")
+    for each in numeric:
+        for name in each.names:
+            if name and class_numbers([name])[0] not in meanings:
+                fix = f"If it means unknown, give {each.option(name, '')}."
+                raise refusal(f"has no class {name}", fix * (each.used_as == "labels"))
+        names = (name and meanings[class_numbers([name])[0]] for name in each.names)
+        lists[lists.index(each)] = replace(each, names=tuple(names))
+    number, name = next(iter(meanings.items()))
+    reading.note(
+        f"Class numbers were matched to the names in {source.origin}: "
+        f"{number} is {quoted(name)}, and so on."
+    )
+    return lists, meanings

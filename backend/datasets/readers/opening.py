@@ -1,0 +1,204 @@
+"""Opens a file as a table: finds its header, its separator or its sheet, and packs its rows."""
+
+import ast
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic_core import from_json
+
+from backend.datasets.readers import columns, limits, rows
+from backend.datasets.readers.columns import Role
+from backend.datasets.readers.files import quoted, some
+from backend.datasets.readers.options import pairs_for
+from backend.datasets.readers.rows import Record, Row, Rows
+from backend.datasets.readers.tables import Table, parse_number
+from backend.datasets.readers.understanding import Reading, TableRoles
+from discovery.arrays import Ints
+from discovery.errors import InputError
+
+_ROWS_ABOVE_HEADER = 50
+_CELLS_PER_BLOCK = 20_000
+_PANDAS_UNNAMED = re.compile(r"^Unnamed: [\d.]+$")
+_NESTED = re.compile(r"""[\[{][\[{\s]*["'\d.-].*[\]}]""", re.DOTALL)
+
+
+def open_table(path: Path, used_as: str, reading: Reading, *expected: Role) -> Table:
+    """The table under the top row that names the most of the `expected` columns."""
+    name, suffix, options = path.name, path.suffix.lower(), reading.options
+    if suffix not in rows.SUFFIXES:
+        raise InputError(
+            f"{name} is not a kind of table that can be read. "
+            "Save it as CSV, TSV, JSON Lines (.jsonl) or XLSX."
+        )
+    groups = [set(role.headings) for role in expected]
+    groups += [{columns.plain(wish)} for _, _, wish in pairs_for(used_as, options.column)]
+    short: set[int] = set()
+    if suffix in rows.JSON_LINES:
+        header, numbers, blocks = _pack_records(
+            name, rows.json_records(path, decode(path, reading))
+        )
+    else:
+        if suffix in rows.WORKBOOKS:
+            start, header, body = _from_workbook(path, reading, groups)
+        else:
+            read = partial(rows.separated_rows, path, encoding := decode(path, reading))
+            ways = {each: partial(read, each, options.quotes) for each in rows.SEPARATORS}
+            (separator, *_), start, header = _find_header(name, ways, groups)
+            body = read(
+                separator, options.quotes or rows.quotes_of(path, encoding, separator, start)
+            )
+        with closing(body):
+            # A sheet leaves out the empty cells at the end of a row.
+            noted = set() if suffix in rows.WORKBOOKS else short
+            numbers, blocks = _pack(name, _below(name, body, start, len(header), noted))
+    account = TableRoles(name, used_as, [each or f"#{at}" for at, each in enumerate(header, 1)])
+    understood = reading.understood.tables
+    understood[:] = [*(each for each in understood if each.used_as != used_as), account]
+    return Table(name, header, numbers, blocks, reading, account, short)
+
+
+def decode(path: Path, reading: Reading) -> str:
+    """The encoding in which to read a text file."""
+    encoding = rows.encoding_of(path, limits.MAX_TABLE_BYTES)
+    if encoding.startswith(("utf", "ascii")):
+        return encoding
+    if not reading.options.encoding:
+        reading.note(f"{path.name} was read as {encoding}. If letters look wrong, give --encoding.")
+    return reading.options.encoding or encoding
+
+
+def unnested(table: Table, wanted: Iterable[int]) -> Table:
+    """With a column for each value of the lists and objects that pandas writes into one cell."""
+    for column in wanted:
+        if not _NESTED.fullmatch(next(filter(None, table.sample.texts(column)), "")):
+            continue
+        header, _, more = _pack_records(table.name, _literals(table, column))
+        parts = np.split(np.concatenate(more), np.cumsum(list(map(len, table.blocks)))[:-1])
+        blocks = [np.hstack(pair) for pair in zip(table.blocks, parts, strict=True)]
+        header = ["" if at == column else name for at, name in enumerate(table.header)] + header
+        table.account.header[:] = [name for name in header if name]
+        table = replace(table, header=header, blocks=blocks)
+    return table
+
+
+def _literals(table: Table, column: int) -> Iterator[Record]:
+    for at, cell in enumerate(table.texts(column)):
+        for parse in (from_json, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+                yield at, rows.flattened(parse(cell or "[]"), f"{table.heading(column)}.")
+                break
+        else:
+            raise table.error(at, f"{quoted(cell)} is not a list as JSON or Python writes one.")
+
+
+def _from_workbook(
+    path: Path, reading: Reading, groups: Sequence[set[str]]
+) -> tuple[int, list[str], Rows]:
+    ways, wish = rows.sheets(path), reading.options.sheet
+    fitting, start, header = _find_header(
+        path.name, {wish: ways[wish]} if wish in ways else ways, groups
+    )
+    if len(fitting) > 1:
+        raise InputError(
+            f"{path.name}: the sheets {some(fitting)} fit equally well. Choose one with --sheet."
+        )
+    if len(ways) > 1 and wish not in ways:
+        reading.note(f"Of the sheets in {path.name}, only {quoted(fitting[0])} was read.")
+    return start, header, ways[fitting[0]]()
+
+
+def _find_header(
+    name: str, ways: Mapping[str, Callable[[], Rows]], groups: Sequence[set[str]]
+) -> tuple[list[str], int, list[str]]:
+    """The ways of reading that name the most groups, best first; and the header's row and cells."""
+    best: dict[str, tuple[tuple[int, int], int, list[str]]] = {}
+    failures = []
+    for way, read in ways.items():
+        try:
+            with closing(read()) as found:
+                for number, cells in islice(found, _ROWS_ABOVE_HEADER):
+                    header = [_PANDAS_UNNAMED.sub("", cell.strip()) for cell in cells]
+                    while header and not header[-1]:
+                        header.pop()
+                    names = {columns.plain(cell) for cell in header if len(cell) < 50}
+                    names |= {"id" for cell in header if len(cell) < 50 and columns.is_key(cell)}
+                    merit = (sum(not names.isdisjoint(group) for group in groups), len(header))
+                    # A row with a score is data, though its class be named "label" or "image".
+                    better = way not in best or (
+                        merit > best[way][0] and not any(0 < parse_number(c) < 1 for c in header)
+                    )
+                    if header and better:
+                        best[way] = merit, number, header
+        except InputError as failure:  # Expected, with the wrong separator.
+            failures.append(failure)
+    if not best:
+        raise failures[0] if failures else InputError(f"{name} is empty.")
+    ranked = sorted(best, key=lambda way: best[way][0], reverse=True)
+    merit, number, header = best[ranked[0]]
+    return [way for way in ranked if best[way][0][0] == merit[0]], number, header
+
+
+def _below(name: str, body: Rows, start: int, width: int, short: set[int]) -> Iterator[Row]:
+    for number, cells in body:
+        # Three backticks end a table that was pasted from a chat.
+        if number <= start or "".join(cells).strip() in ("", "```"):
+            continue
+        if len(cells) != width:
+            if "".join(cells[width:]).strip():
+                raise InputError(
+                    f"{name}, row {number}: there are {len(cells)} values under a header of "
+                    f"{width}. Put quotes around any value that holds the separator."
+                )
+            if len(cells) < width:
+                short.add(number)
+            cells = (cells + [""] * width)[:width]
+        yield number, cells
+
+
+def _pack_records(
+    name: str, records: Iterable[Record]
+) -> tuple[list[str], Ints, list[NDArray[Any]]]:
+    """Every key of any record is a column."""
+    keys: dict[str, str] = {}
+
+    def in_order() -> Iterator[Row]:
+        for number, record in records:
+            keys.update(record)
+            yield number, [record.get(key, "") for key in keys]
+
+    numbers, blocks = _pack(name, in_order())
+    return list(keys), numbers, blocks
+
+
+def _pack(name: str, found: Iterator[Row]) -> tuple[Ints, list[NDArray[Any]]]:
+    """Rows that never get narrower, as their numbers and blocks of the last one's width."""
+    numbers, blocks, count, width = [], [], 0, 0
+    text = np.dtypes.StringDType
+    while batch := list(islice(found, max(_CELLS_PER_BLOCK // width, 20) if width else 1)):
+        lines, cells = zip(*batch, strict=True)
+        count, width = count + len(batch), len(cells[-1])
+        for what, size, limit in (
+            ("rows", count, limits.MAX_ROWS),
+            ("columns", width, limits.MAX_COLUMNS),
+            ("cells", count * width, limits.MAX_CELLS),
+        ):
+            if size > limit:
+                raise InputError(f"{name} has more {what} than the limit, {limit:,}.")
+        if len(cells[0]) < width:
+            cells = tuple(row + [""] * (width - len(row)) for row in cells)
+        numbers.append(np.array(lines))
+        blocks.append(np.array(cells, text()))
+    if not width:
+        raise InputError(f"{name} has a header but no rows.")
+    for at, block in enumerate(blocks):
+        if lacking := width - block.shape[1]:
+            blocks[at] = np.hstack([block, np.full((len(block), lacking), "", text())])
+    return np.concatenate(numbers), blocks

@@ -1,0 +1,80 @@
+"""Keeps account of how the files of one command were understood."""
+
+from dataclasses import dataclass, field
+
+from backend.datasets.readers.files import quoted, some
+from backend.datasets.readers.options import ReadingOptions
+from discovery.errors import InputError
+
+
+@dataclass(frozen=True)
+class TableRoles:
+    file: str
+    used_as: str
+    # Every heading, and the headings that played each role.
+    header: list[str]
+    roles: dict[str, list[str]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class ClassMatch:
+    origin: str
+    classes: int
+    # Names that became another, and labels that were taken as unknown.
+    read_as: dict[str, str]
+    unknown: list[str]
+
+    def sentence(self) -> str:
+        parts = [f"{quoted(old)} is {quoted(new)}" for old, new in sorted(self.read_as.items())]
+        parts[4:] = [f"{len(parts) - 4:,} more are renamed"] * (len(parts) > 4)
+        parts += [f"{quoted(name)} means unknown" for name in self.unknown]
+        how = f", where {', '.join(parts)}" if parts else ""
+        return f"Classes in {self.origin}: {self.classes:,}{how}."
+
+
+@dataclass(frozen=True)
+class Understanding:
+    """Stored with a dataset, so a new field needs a default."""
+
+    options: ReadingOptions = field(default_factory=ReadingOptions)
+    tables: list[TableRoles] = field(default_factory=list)
+    classes: list[ClassMatch] = field(default_factory=list)
+
+    def left_out(self, table: TableRoles) -> list[str]:
+        """The headings that played no role in any use of that file."""
+        same = (each for each in self.tables if each.file == table.file)
+        used = {name for each in same for names in each.roles.values() for name in names}
+        return [name for name in table.header if name not in used]
+
+    def sentences(self) -> list[str]:
+        lines = []
+        for table in self.tables:
+            parts = [f"{role} from {some(names, 3)}" for role, names in sorted(table.roles.items())]
+            rest = f" Left out: {some(unused)}." if (unused := self.left_out(table)) else ""
+            lines.append(f"{table.used_as.capitalize()} in {table.file}: {'; '.join(parts)}.{rest}")
+        return lines + [match.sentence() for match in self.classes]
+
+
+class Reading:
+    """Goes to every reader: it carries the options in, and the account and the notices out."""
+
+    def __init__(self, options: ReadingOptions | None = None) -> None:
+        self.options = options or ReadingOptions()
+        self.understood = Understanding(self.options)
+        self.notices: list[str] = []
+        # The entries of `column` and `map_class` that fitted something.
+        self.applied: set[str] = set()
+
+    def note(self, notice: str) -> None:
+        if notice not in self.notices:
+            self.notices.append(notice)
+
+    def finish(self, later: str = "") -> None:
+        """Refuses an option that fitted nothing, unless it is for a file that is read `later`."""
+        for flag, entries, what in (
+            ("--column", self.options.column, "ROLE=HEADING for any table"),
+            ("--map-class", self.options.map_class, "OLD=NEW for any class"),
+        ):
+            idle = [each for each in entries if each not in self.applied]
+            if idle := [each for each in idle if not each.startswith(f"{later}:")]:
+                raise InputError(f"{flag} {quoted(idle[0])} does not spell {what} that was read.")
