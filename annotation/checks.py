@@ -38,11 +38,11 @@ def add_gold(crowd: Crowd, posed: Sequence[Posed]) -> None:
 
 
 def gold_from(crowd: Crowd, settled: QuerySet[Question]) -> int:
-    """Makes gold of those oracle verdicts that name a class. Returns how many there were."""
+    """Makes gold of those confirmed verdicts that name a class. Returns how many there were."""
     posed = [
         Posed(question.subject, question.content, expected=question.verdict["label"])
         for question in settled.filter(verdict__has_key="label").order_by("pk")[:MOST_GOLD]
-        if question.verdict
+        if question.verdict and settling.is_confirmed(crowd, question.settled, question.confidence)
     ]
     add_gold(crowd, posed)
     return len(posed)
@@ -55,7 +55,8 @@ def firm_verdicts(crowd: Crowd) -> QuerySet[Question]:
 
 
 def of_purpose(crowd: Crowd, purpose: Question.Purpose) -> QuerySet[Question]:
-    return Question.objects.filter(crowd=crowd, purpose=purpose, task=Task.ORACLE)
+    """Without the gold whose verdict has since been put in doubt."""
+    return crowd.questions.filter(purpose=purpose, task=Task.ORACLE, expected__isnull=False)
 
 
 def due(participant: Participant, place: int) -> Slot | None:

@@ -96,7 +96,9 @@ def enrol(
         crowd.participants.filter(source=source, external_id=name).first() if name else None
     )
     if participant is None:
-        participant = Participant(crowd=crowd, source=source, external_id=name)
+        participant = Participant(
+            crowd=crowd, source=source, external_id=name, accuracy=crowd.accuracy
+        )
         if crowd.simulated:
             participant.pseudonym = f"sim-{crowd.participants.count() + 1}"
     elif participant.task == task:
@@ -165,7 +167,9 @@ def _turned_away(link: Link, reason: str) -> TurnedAway:
 
 
 def _newcomer(crowd: Crowd, link: Link, identity: Identity, address: str) -> Participant:
-    participant = Participant(crowd=crowd, source=link.platform, external_id=identity.external_id)
+    participant = Participant(
+        crowd=crowd, source=link.platform, external_id=identity.external_id, accuracy=crowd.accuracy
+    )
     if address and not (link.trusted or identity.verified):
         participant.address = _hashed(link, address)
         recent = crowd.participants.filter(entered_at__gt=timezone.now() - timedelta(hours=1))

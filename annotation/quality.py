@@ -4,8 +4,9 @@ This reads every oracle answer, so it belongs in a job and not in a request.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
 from statistics import median
 from typing import NamedTuple, TypeVar
 
@@ -19,7 +20,7 @@ from annotation.tasks import oracle
 from annotation.tasks.rules import Json, Settlement
 from discovery.arrays import Ints
 from discovery.consensus.dawid_skene import dawid_skene
-from discovery.consensus.redundancy import is_guessing
+from discovery.consensus.redundancy import GRACE, Belief, is_guessing
 
 _Key = TypeVar("_Key", bound=Hashable)
 Purpose, Standing = Question.Purpose, Participant.Standing
@@ -28,8 +29,10 @@ Purpose, Standing = Question.Purpose, Participant.Standing
 SPEED_FLOOR: dict[str, float] = {Task.ORACLE: 0.5, Task.SHOULD_KNOW: 5, Task.REALLY_KNOWS: 3}
 ANSWERS_TO_TIME = 5
 FAILED_CHECKS_TO_STOP = 2
-# A settled verdict gets this much benefit of the doubt, or every refit would reopen a few.
-GRACE = 0.03
+# Smaller changes in a verdict's confidence and log-likelihood ratio are not worth a write.
+CONFIDENCE_STEP, RATIO_STEP = 0.01, 0.1
+# Beyond this ratio, a verdict is as good as certain.
+CERTAIN_RATIO = 12
 # Beyond so many answers, a few more change little and are weighed as they arrive.
 ALWAYS_REFIT = 1_500
 REFIT_GROWTH = 1.1
@@ -43,23 +46,25 @@ class _Said(NamedTuple):
     task: str
     purpose: str
     expected: str | None
+    in_sample: bool
 
 
 @dataclass(frozen=True)
 class _Beliefs:
-    # By question: the likeliest label (None for "none of these") and its probability.
-    labels: dict[int, tuple[str | None, float]]
-    accuracy: dict[int, float]
-    compared: dict[int, int]
+    # By question. The label None is "none of these".
+    labels: dict[int, Belief[str | None]] = field(default_factory=dict)
+    # By participant: their accuracy, the same by their record alone, and that record's length.
+    records: dict[int, tuple[float, float, int]] = field(default_factory=dict)
+    # By the name of the crowd's field.
+    of_crowd: dict[str, float] = field(default_factory=dict)
 
 
 def refit(crowd: Crowd) -> None:
     rows = settling.counted_answers().filter(question__crowd=crowd).order_by("pk")
-    if (count := rows.filter(question__task=Task.ORACLE).count()) > ALWAYS_REFIT:
-        if crowd.fitted_answers < count < REFIT_GROWTH * crowd.fitted_answers:
-            return
-        Crowd.objects.filter(pk=crowd.pk).update(fitted_answers=count)
-    asked = ["question__task", "question__purpose", "question__expected"]
+    count, fitted = rows.filter(question__task=Task.ORACLE).count(), crowd.fitted_answers
+    if max(fitted, ALWAYS_REFIT) < count < REFIT_GROWTH * fitted and _expects_more(crowd):
+        return
+    asked = [f"question__{name}" for name in _Said._fields[4:]]
     said = [_Said(*row) for row in rows.values_list(*_Said._fields[:4], *asked)]
     # A single answer is its own verdict, whatever a model makes of it.
     labelled = [
@@ -67,8 +72,14 @@ def refit(crowd: Crowd) -> None:
         for one in said
         if one.task == Task.ORACLE and one.purpose != Purpose.ATTENTION
         if crowd.oracle_answers != 1
+        # Gold in doubt has no truth, and its many answers would count an item twice.
+        if one.purpose == Purpose.VERDICT or one.expected is not None
     ]
     beliefs = _fit(crowd, [one for one in labelled if one.body != oracle.CANT_TELL])
+    learned = {"fitted_answers": count, **beliefs.of_crowd}
+    if any(getattr(crowd, name) != value for name, value in learned.items()):
+        Crowd.objects.filter(pk=crowd.pk).update(**learned)
+        vars(crowd).update(learned)
     _judge_people(crowd, said, beliefs)
     _revise_verdicts(crowd, labelled, beliefs)
 
@@ -77,36 +88,60 @@ def is_too_fast(task: str, seconds: list[float]) -> bool:
     return len(seconds) >= ANSWERS_TO_TIME and median(seconds) < SPEED_FLOOR[task]
 
 
+def _expects_more(crowd: Crowd) -> bool:
+    """Whether oracle answers are still to come. The last verdicts must rest on them all."""
+    unsettled = questions.posed_in(crowd, Task.ORACLE).filter(settled=False)
+    return crowd.state != Crowd.State.FINISHED and (
+        Task.ORACLE in crowd.coming or unsettled.exists()
+    )
+
+
 def _fit(crowd: Crowd, votes: list[_Said]) -> _Beliefs:
     if not votes:
-        return _Beliefs({}, {}, {})
+        return _Beliefs()
     rulings = questions.posed_in(crowd, Task.ORACLE).filter(overruled=True)
-    truths = {one.question: one.expected for one in votes if one.purpose == Purpose.GOLD} | {
+    told = [one for one in votes if one.expected is not None]
+    expected = {one.question: one.expected for one in told if one.purpose == Purpose.VERDICT}
+    truths = {one.question: one.expected for one in told if one.purpose == Purpose.GOLD} | {
         pk: verdict.get("label")
         for pk, verdict in rulings.values_list("pk", "verdict")
         if verdict and verdict != oracle.CANT_TELL
     }
     asked, items = _numbered(one.question for one in votes)
     people, answerers = _numbered(one.participant for one in votes)
-    names, labels = _numbered([*(one.body.get("label") for one in votes), *truths.values()])
-    known = dict(zip(truths, labels[len(votes) :], strict=True))
+    given = [one.body.get("label") for one in votes]
+    names, labels = _numbered([*given, *truths.values(), *expected.values()])
+    numbers = {name: at for at, name in enumerate(names)}
+
+    def by_item(named: Mapping[int, str | None]) -> Ints:
+        return np.array([numbers[named[pk]] if pk in named else -1 for pk in asked])
+
     fit = dawid_skene(
         items,
         answerers,
         labels[: len(votes)],
         classes=max(len(crowd.classes), len(names)),
-        known=np.array([known.get(pk, -1) for pk in asked]),
+        known=by_item(truths),
+        expected=by_item(expected),
+        in_sample=np.isin(asked, [one.question for one in votes if one.in_sample]),
+    )
+    by_question = zip(
+        asked, fit.labels, fit.confidence.tolist(), fit.log_ratio.tolist(), strict=True
+    )
+    records = zip(
+        fit.accuracy.tolist(), fit.own_accuracy.tolist(), fit.compared.tolist(), strict=True
     )
     return _Beliefs(
         {
-            pk: (names[label], confidence)
-            for pk, label, confidence in zip(
-                asked, fit.labels, fit.confidence.tolist(), strict=True
-            )
-            if label < len(names)
+            pk: Belief(names[label], confidence, log_ratio if pk in expected else None)
+            for pk, label, confidence, log_ratio in by_question
         },
-        dict(zip(people, fit.accuracy.tolist(), strict=True)),
-        dict(zip(people, fit.compared.tolist(), strict=True)),
+        dict(zip(people, records, strict=True)),
+        {
+            "accuracy": fit.crowd_accuracy,
+            "surprise_rate": fit.surprise_rates[0],
+            "sample_surprise_rate": fit.surprise_rates[1],
+        },
     )
 
 
@@ -121,17 +156,19 @@ def _judge_people(crowd: Crowd, said: list[_Said], beliefs: _Beliefs) -> None:
         if one.purpose == Purpose.ATTENTION and one.body.get("label") != one.expected
     )
     people = crowd.participants.exclude(standing=Standing.EXCLUDED)
-    columns = ["task", "accuracy", "standing", "source", "address", "link__attention_checks"]
-    for pk, task, before, was, source, address, checked in list(people.values_list("pk", *columns)):
-        accuracy = beliefs.accuracy.get(pk, before)
+    columns = ["task", "standing", "source", "address", "link__attention_checks"]
+    for pk, task, was, source, address, checked, *before in list(
+        people.values_list("pk", *columns, "accuracy", "own_accuracy")
+    ):
+        accuracy, own, compared = beliefs.records.get(pk, (crowd.accuracy, before[1], 0))
         stop = source not in TRUSTED_SOURCES and (
-            is_guessing(accuracy, beliefs.compared.get(pk, 0), len(crowd.classes))
+            is_guessing(own, compared, len(crowd.classes))
             or failed[pk] >= FAILED_CHECKS_TO_STOP
             or ((address or checked) and is_too_fast(task, seconds[pk, task]))
         )
         standing = Standing.STOPPED if stop else Standing.GOOD
-        if standing != was or abs(accuracy - before) > 0.005:
-            people.filter(pk=pk).update(accuracy=accuracy, standing=standing)
+        if standing != was or not np.allclose([accuracy, own], before, atol=0.005):
+            people.filter(pk=pk).update(accuracy=accuracy, own_accuracy=own, standing=standing)
         if stop and standing != was:
             leases.release(Participant(pk=pk))
 
@@ -140,30 +177,40 @@ def _revise_verdicts(crowd: Crowd, said: list[_Said], beliefs: _Beliefs) -> None
     bodies: dict[int, list[Json]] = defaultdict(list)
     for one in said:
         bodies[one.question].append(one.body)
-    rows = questions.posed_in(crowd, Task.ORACLE).filter(overruled=False)
-    for pk, expected, verdict, settled, before in list(
-        rows.values_list("pk", "expected", "verdict", "settled", "confidence")
-    ):
-        if pk not in beliefs.labels:
+    rows = questions.posed_in(crowd, Task.ORACLE).filter(overruled=False).order_by("pk")
+    reweighed = []
+    for question in list(rows.defer("stored_content", "token", "first_settled_at")):
+        if (belief := beliefs.labels.get(question.pk)) is None:
             continue
-        label, confidence = beliefs.labels[pk]
-        if oracle.verdict_of(label) not in bodies[pk]:
-            # A verdict is always something that a person said. This one is merely in doubt.
-            label, confidence = _first_choice(bodies[pk]), 1 - confidence
-        same = verdict == oracle.verdict_of(label)
-        grace = GRACE if same and settled else 0
-        found = oracle.conclude(crowd, expected, bodies[pk], label, confidence, grace)
+        given, settled = bodies[question.pk], question.settled
+        grace = GRACE if settled and question.verdict == oracle.verdict_of(belief.label) else 0
+        found = oracle.conclude(crowd, question, given, belief, grace)
         # A finished crowd has nobody left to ask.
         if settled and crowd.state == Crowd.State.FINISHED:
-            found = Settlement(found.verdict, found.confidence, 0)
-        changed = (found.verdict, not found.wanted) != (verdict, settled)
-        if changed or abs(found.confidence - before) > 0.02:
-            _store(crowd, pk, found, bodies[pk])
+            found = replace(found, wanted=0)
+        sure = settling.is_confirmed(crowd, settled, question.confidence)
+        still_sure = settling.is_confirmed(crowd, not found.wanted, found.confidence)
+        if (question.verdict, settled, sure) != (found.verdict, not found.wanted, still_sure):
+            _store(crowd, question.pk, found, given)
+        elif _has_moved(question, found):
+            reweighed.append((question.pk, found))
+    # One transaction, since an early refit moves every verdict a little.
+    with transaction.atomic() if reweighed else nullcontext():
+        for pk, found in reweighed:
+            unchanged = rows.filter(pk=pk, answer_count=len(bodies[pk]))
+            unchanged.update(confidence=found.confidence, log_ratio=found.log_ratio)
 
 
-def _first_choice(bodies: list[Json]) -> str | None:
-    said = Counter(body.get("label") for body in bodies if body != oracle.CANT_TELL)
-    return said.most_common(1)[0][0]
+def _has_moved(question: Question, found: Settlement) -> bool:
+    if abs(question.confidence - found.confidence) > CONFIDENCE_STEP:
+        return True
+    if question.log_ratio is None or found.log_ratio is None:
+        return question.log_ratio != found.log_ratio
+    before, now = (
+        max(-CERTAIN_RATIO, min(each, CERTAIN_RATIO))
+        for each in (question.log_ratio, found.log_ratio)
+    )
+    return abs(before - now) > RATIO_STEP
 
 
 @transaction.atomic

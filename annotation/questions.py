@@ -27,15 +27,16 @@ _REORDER = update(
 
 @dataclass(frozen=True)
 class Posed:
-    """`expected` is the label that may rest on one reliable answer; any other is confirmed.
+    """`expected` is the label that the item probably has. Any other needs more people to show it.
 
-    Leave it out for a random sample, which checking only the surprises would bias.
+    Leave it out where no label may be favoured. In a random sample, it needs two people as well.
     """
 
     subject: int
     content: Content
     priority: float = 0
     expected: str | None = None
+    in_sample: bool = False
 
 
 class Progress(StrEnum):
@@ -45,8 +46,8 @@ class Progress(StrEnum):
 
 
 def pose(crowd: Crowd, task: str, posed: Sequence[Posed]) -> None:
-    """Adds questions. One that exists only takes the new priority, and loses `expected` if the
-    new one has none."""
+    """Adds questions. One that exists only takes the new priority, joins the sample if the new
+    one is in it, and loses `expected` if the new one has none."""
     for start in range(0, len(posed), BATCH):
         _pose(crowd, task, {one.subject: one for one in posed[start : start + BATCH]})
 
@@ -99,6 +100,7 @@ def unsaved(crowd: Crowd, task: str, posed: Posed) -> Question:
         stored_content=CONTENT.dump_python(content, mode="json", exclude_defaults=True),
         priority=posed.priority,
         expected=posed.expected,
+        in_sample=posed.in_sample,
     )
 
 
@@ -121,7 +123,9 @@ def _update(crowd: Crowd, question: Question, posed: Posed) -> None:
         question.priority = posed.priority
         save(question, "priority")
         _REORDER(question=question.pk, priority=posed.priority)
-    if question.expected is not None and posed.expected is None:
-        question.expected = None
-        question.save(update_fields=["expected"])
+    expected = None if posed.expected is None else question.expected
+    stricter = (expected, question.in_sample or posed.in_sample)
+    if stricter != (question.expected, question.in_sample):
+        question.expected, question.in_sample = stricter
+        question.save(update_fields=["expected", "in_sample"])
         settling.resettle(crowd, question)

@@ -96,7 +96,9 @@ def _by_question(answers: QuerySet[Answer]) -> list[list[Json]]:
 
 def _record(crowd: Crowd, participant: Participant, work: list[Answer]) -> Record:
     def checks(purpose: str) -> Tally:
-        given = [answer for answer in work if answer.question.purpose == purpose]
+        given = [
+            a for a in work if a.question.purpose == purpose and a.question.expected is not None
+        ]
         return Tally(sum(a.body.get("label") == a.question.expected for a in given), len(given))
 
     labels = [answer for answer in work if answer.question.task == Task.ORACLE]
@@ -105,7 +107,7 @@ def _record(crowd: Crowd, participant: Participant, work: list[Answer]) -> Recor
     gold, attention = checks(Question.Purpose.GOLD), checks(Question.Purpose.ATTENTION)
     signs = {
         "failed an attention check": attention.right < attention.total,
-        "near chance": is_guessing(participant.accuracy, len(shared), len(crowd.classes)),
+        "near chance": is_guessing(participant.own_accuracy, len(shared), len(crowd.classes)),
         "too fast": any(
             is_too_fast(task, [answer.seconds for answer in work if answer.question.task == task])
             for task in crowd.tasks

@@ -8,10 +8,11 @@ from collections.abc import Iterable
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotation.models import Answer, Crowd, Participant, Question, Slot
+from annotation.models import Answer, Crowd, Participant, Question, Slot, Task
 from annotation.prepared import Blank, Select, save
 from annotation.tasks import RULES
 from annotation.tasks.rules import Given, Settlement
+from discovery.consensus.redundancy import SURE_TO_REPORT
 
 # A started question goes before any new one, so that its verdict reaches the search soon.
 URGENT = 1e300
@@ -69,9 +70,20 @@ def apply(crowd: Crowd, question: Question, settlement: Settlement, answer_count
     news = (question.settled and question.verdict) != (not wanted and verdict)
     question.verdict, question.settled, question.answer_count = verdict, not wanted, answer_count
     question.confidence = 1 if question.overruled else settlement.confidence
+    question.log_ratio = None if question.overruled else settlement.log_ratio
+    if question.task == Task.ORACLE and question.first_settled_at:
+        _update_gold(crowd, question)
     if question.settled and not question.first_settled_at:
         question.first_settled_at = timezone.now()
-    save(question, "verdict", "confidence", "answer_count", "settled", "first_settled_at")
+    save(
+        question,
+        "verdict",
+        "confidence",
+        "log_ratio",
+        "answer_count",
+        "settled",
+        "first_settled_at",
+    )
 
     open_slots = [pk for pk, state in states.items() if state == Slot.State.OPEN]
     to_open = max(wanted - list(states.values()).count(Slot.State.LEASED), 0)
@@ -80,6 +92,20 @@ def apply(crowd: Crowd, question: Question, settlement: Settlement, answer_count
     for _ in range(to_open - len(open_slots)):
         new_slot(question, URGENT).save()
     return news
+
+
+def _update_gold(crowd: Crowd, question: Question) -> None:
+    """Gold made from this verdict follows it, and tests nobody while it names no sure class."""
+    sure = is_confirmed(crowd, question.settled, question.confidence)
+    gold = crowd.questions.filter(
+        purpose=Question.Purpose.GOLD, task=Task.ORACLE, subject=question.subject
+    )
+    gold.update(expected=question.verdict.get("label") if sure and question.verdict else None)
+
+
+def is_confirmed(crowd: Crowd, settled: bool, confidence: float) -> bool:
+    """Whether a label can be reported as known: a question may run out of answers in doubt."""
+    return settled and (confidence >= SURE_TO_REPORT or crowd.oracle_answers == 1)
 
 
 def new_slot(question: Question, priority: float) -> Slot:

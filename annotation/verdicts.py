@@ -6,6 +6,7 @@ from django.db.models import F, QuerySet
 
 from annotation.models import Answer, Crowd, Question, Task
 from annotation.questions import posed_in
+from annotation.settling import counted_answers, is_confirmed
 from annotation.tasks.concepts import MARKING
 from annotation.tasks.oracle import CANT_TELL
 from discovery.scenes import Marking
@@ -22,16 +23,25 @@ class Verdict:
     answers: int
     settled: bool
     overruled: bool
+    # Settled, and sure enough to be reported.
+    confirmed: bool
+    # The answers' log-likelihood ratio against the expected label. None if nothing was expected,
+    # or the verdict is taken as true.
+    log_ratio: float | None
 
 
 def labels(crowd: Crowd, *, provisional: bool = False) -> list[Verdict]:
     """Oracle verdicts in the order in which they first settled, then any provisional ones."""
     rows = _with_verdicts(crowd, Task.ORACLE, provisional).values_list(
-        "subject", "verdict", "confidence", "answer_count", "settled", "overruled"
+        "subject", "verdict", "confidence", "answer_count", "settled", "overruled", "log_ratio"
     )
     return [
-        Verdict(subject, said.get("label"), said == CANT_TELL, confidence, count, settled, ruled)
-        for subject, said, confidence, count, settled, ruled in rows
+        Verdict(
+            *(subject, said.get("label"), said == CANT_TELL, confidence, count, settled, ruled),
+            confirmed=is_confirmed(crowd, settled, 1 if said == CANT_TELL else confidence),
+            log_ratio=None if crowd.oracle_answers == 1 else log_ratio,
+        )
+        for subject, said, confidence, count, settled, ruled, log_ratio in rows
         if said
     ]
 
@@ -47,6 +57,12 @@ def answer_count(crowd: Crowd, task: str | None = None) -> int:
     """Every answer that was worked for, including checks and excluded people's."""
     answers = Answer.objects.filter(question__crowd=crowd)
     return (answers.filter(question__task=task) if task else answers).count()
+
+
+def judge_count(crowd: Crowd) -> int:
+    """How many people's answers stand behind the oracle verdicts."""
+    answers = counted_answers().filter(question__in=posed_in(crowd, Task.ORACLE))
+    return answers.values("participant").distinct().count()
 
 
 def _with_verdicts(crowd: Crowd, task: str, provisional: bool) -> QuerySet[Question]:

@@ -8,6 +8,8 @@ from datetime import timedelta
 from django.core.validators import MinValueValidator
 from django.db import models
 
+from discovery.consensus.redundancy import FIRST_SURPRISE_RATE, NEWCOMER_ACCURACY
+
 DEFAULT_CONSENT = (
     "You are invited to help a research study by answering questions about pictures or texts. "
     "We keep your answers and the time they take under a pseudonym, and may publish them. "
@@ -48,6 +50,10 @@ class Crowd(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     simulated = models.BooleanField(default=False)
     fitted_answers = models.PositiveIntegerField(default=0, help_text="At the last refit.")
+    # What the last refit learned: a newcomer's accuracy, and how often the expected label is wrong.
+    accuracy = models.FloatField(default=NEWCOMER_ACCURACY)
+    surprise_rate = models.FloatField(default=FIRST_SURPRISE_RATE)
+    sample_surprise_rate = models.FloatField(default=FIRST_SURPRISE_RATE)
     shows_texts = models.BooleanField(default=False, help_text="Rather than pictures.")
 
     oracle_answers = models.PositiveSmallIntegerField(

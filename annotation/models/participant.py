@@ -74,6 +74,9 @@ class Participant(models.Model):
 
     standing = models.CharField(max_length=10, choices=Standing, default=Standing.GOOD)
     accuracy = models.FloatField(default=NEWCOMER_ACCURACY, help_text="Estimated, as an oracle.")
+    own_accuracy = models.FloatField(
+        default=NEWCOMER_ACCURACY, help_text="The same by their record alone, without the crowd's."
+    )
 
     class Meta:
         constraints = [

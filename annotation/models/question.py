@@ -27,9 +27,13 @@ class Question(models.Model):
     priority = models.FloatField(default=0, help_text="Highest first.")
     # Null rather than empty, here and below: any text can name a class.
     expected = models.TextField(null=True, help_text="Never sent to a browser.")  # noqa: DJ001
+    in_sample = models.BooleanField(default=False, help_text="Whether it was drawn at random.")
 
     verdict = models.JSONField(null=True, help_text="What the answers so far amount to.")
     confidence = models.FloatField(default=0)
+    log_ratio = models.FloatField(
+        null=True, help_text="The answers' log-likelihood ratio against the expected label."
+    )
     answer_count = models.PositiveIntegerField(default=0, help_text="Those that count.")
     settled = models.BooleanField(default=False)
     first_settled_at = models.DateTimeField(null=True)

@@ -1,12 +1,13 @@
 """The oracle task: which class is this?"""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 from annotation.errors import InvalidAnswer
 from annotation.models import Crowd, Question
 from annotation.tasks.rules import Form, Given, Json, Settlement, parse
-from discovery.consensus.redundancy import MOST_ANSWERS, is_firm, weigh
+from discovery.consensus.redundancy import Belief, Expectation, wants_another, weigh
 
 # The one on the screen and two loaded behind it, so that a quick person never waits.
 HELD = 3
@@ -33,35 +34,40 @@ def settle(crowd: Crowd, question: Question, answers: Sequence[Given]) -> Settle
         return Settlement(None, 0, crowd.oracle_answers or 1)
     bodies = [answer.body for answer in answers]
     votes = [answer for answer in answers if answer.body != CANT_TELL]
-    if not votes:
-        return conclude(crowd, question.expected, bodies, None, 0)
-    label, confidence = weigh(
-        [vote.body.get("label") for vote in votes],
-        [vote.accuracy for vote in votes],
-        len(crowd.classes),
-    )
-    return conclude(crowd, question.expected, bodies, label, confidence)
+    belief: Belief[str | None] = Belief(None, 0)
+    if votes:
+        labels, accuracies = [v.body.get("label") for v in votes], [v.accuracy for v in votes]
+        belief = weigh(labels, accuracies, len(crowd.classes), _expectation(crowd, question))
+    return conclude(crowd, question, bodies, belief)
 
 
 def conclude(
     crowd: Crowd,
-    expected: str | None,
+    question: Question,
     bodies: list[Json],
-    label: str | None,
-    confidence: float,
+    belief: Belief[str | None],
     grace: float = 0,
 ) -> Settlement:
     """Applies the stopping rule to the likeliest label, where None is "none of these"."""
-    verdict = verdict_of(label)
-    unsure = bodies.count(CANT_TELL)
-    if 2 * unsure > len(bodies):
-        verdict, confidence, firm = CANT_TELL, unsure / len(bodies), unsure >= 2
+    count, unsure = len(bodies), bodies.count(CANT_TELL)
+    if 2 * unsure > count:
+        found = Settlement(CANT_TELL, unsure / count, int(unsure < 2))
     else:
-        as_expected = None if expected is None else label == expected
-        firm = is_firm(confidence + grace, bodies.count(verdict), as_expected)
+        verdict, expected = verdict_of(belief.label), _expectation(crowd, question)
+        agreeing = bodies.count(verdict)
+        wanted = wants_another(belief, count, agreeing, len(crowd.classes), expected, grace)
+        found = Settlement(verdict, belief.confidence, int(wanted), belief.log_ratio)
     if crowd.oracle_answers:
-        return Settlement(verdict, confidence, max(crowd.oracle_answers - len(bodies), 0))
-    return Settlement(verdict, confidence, 0 if firm or len(bodies) >= MOST_ANSWERS else 1)
+        return replace(found, wanted=max(crowd.oracle_answers - count, 0))
+    return found
+
+
+def _expectation(crowd: Crowd, question: Question) -> Expectation[str | None] | None:
+    """None also where one answer is final, since nothing can then be weighed against it."""
+    if question.expected is None or crowd.oracle_answers == 1:
+        return None
+    rate = crowd.sample_surprise_rate if question.in_sample else crowd.surprise_rate
+    return Expectation(question.expected, rate, question.in_sample)
 
 
 def verdict_of(label: str | None) -> Json:

@@ -26,6 +26,7 @@ class Settlement:
     confidence: float
     # How many more answers to ask for now. With none, the verdict is settled.
     wanted: int
+    log_ratio: float | None = None
 
 
 class Rules(Protocol):

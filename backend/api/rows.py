@@ -23,8 +23,10 @@ class Query(Output):
     confidence: float
     label: str
     is_error: bool | None
-    """Null if nobody could tell."""
+    """Null if nobody could tell, or the campaign ended with the verdict in doubt."""
     drawn_by: Literal["search", "sample"]
+    confirmed: bool
+    """Whether the label is sure enough to count. Only then is it the item's label."""
 
 
 class Item(Output):
@@ -41,7 +43,8 @@ class _Cause(Output):
     sign: Sign
     concept: str
     support: int
-    agreement: float
+    agreement: float | None
+    """Null unless two people answered one of its questions."""
     rating: float
     basis: Literal["attention", "presence"]
     rate_with: float | None

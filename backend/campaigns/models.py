@@ -133,8 +133,6 @@ class Query(models.Model):
     campaign = models.ForeignKey(Campaign, models.CASCADE, related_name="queries", db_index=False)
     position = models.PositiveIntegerField()
     drawn_by = models.CharField(max_length=6)
-    # Whether it is settled without regard to the prediction, as the random sample must be.
-    blind = models.BooleanField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["campaign", "position"], name="asked_once")]

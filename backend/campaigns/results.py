@@ -5,6 +5,8 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from backend.campaigns import artefacts
 from backend.campaigns.models import Campaign, CampaignArtefact
 from backend.datasets.artefacts import Arrays, Format
@@ -12,17 +14,31 @@ from discovery.arrays import Bools, Floats, Ints
 from discovery.characterize.results import BlindSpot, Triple
 from discovery.scenes import Marking
 from discovery.search.assessment import Forecast
-from discovery.search.evidence import CANT_TELL, NONE_OF_THESE
+from discovery.search.evidence import CANT_TELL, NONE_OF_THESE, UNASKED
 from discovery.search.rate import Rate
 
 SPECIAL_LABELS = {NONE_OF_THESE: "none of these", CANT_TELL: "can't tell"}
 
 
 @dataclass(frozen=True)
+class Judges:
+    """Whose judgement the labels are, and so the error rate."""
+
+    # Participants and programs whose oracle answers count.
+    people: int
+    # Whether their answers were set against each other, so that the rate allows for slips.
+    cross_checked: bool
+    # Verdicts that the researcher has confirmed or overruled.
+    reviewed: int
+    # Pool items whose label came with the dataset, or from an earlier campaign.
+    supplied: int
+
+
+@dataclass(frozen=True)
 class Figures:
     pool_size: int
-    # Find's questions that have a verdict, and of those: the errors, the ones that nobody could
-    # tell, and the ones that await another person's answer.
+    # Find's questions that have a verdict, and of those: the confirmed errors, the ones that
+    # nobody could tell, and the ones whose answers leave them in doubt.
     asked: int
     errors_found: int
     cant_tell: int
@@ -36,6 +52,8 @@ class Figures:
     calibrated: bool
     error_rate: Rate | None
     class_rates: dict[str, Rate]
+    # None in results that version 0.1.0 stored, which took every verdict as true.
+    judges: Judges | None
     coverage: float
     # What as many random questions would probably have covered.
     random_coverage: float | None
@@ -64,8 +82,8 @@ class Findings:
     examples: tuple[Example, ...]
 
 
-def _with_tests_of_any_change(value: Any, arrays: Arrays) -> tuple[Any, Arrays]:
-    """Version 1's masking tests counted any change of prediction."""
+def _from_version_1(value: Any, arrays: Arrays) -> tuple[Any, Arrays]:
+    """It took every verdict as a label, and its masking tests counted any change of prediction."""
 
     def upgraded(finding: Any) -> Any:
         evidence = finding["evidence"]
@@ -76,7 +94,12 @@ def _with_tests_of_any_change(value: Any, arrays: Arrays) -> tuple[Any, Arrays]:
         {**upgraded(spot), "triples": list(map(upgraded, spot["triples"]))}
         for spot in value["blind_spots"]
     ]
-    return {**value, "blind_spots": spots, "triples": list(map(upgraded, value["triples"]))}, arrays
+    changes = {
+        "figures": {**value["figures"], "judges": None},
+        "blind_spots": spots,
+        "triples": list(map(upgraded, value["triples"])),
+    }
+    return value | changes, {**arrays, "verdicts": arrays["labels"][arrays["asked_rows"]]}
 
 
 RESULTS = Format(
@@ -84,9 +107,9 @@ RESULTS = Format(
     Findings,
     (
         *("labels", "error_probability", "flagged", "blind_spot_ids", "sample_rows"),
-        *("asked_rows", "sampled", "coverage_curve", "random_curve"),
+        *("asked_rows", "verdicts", "sampled", "coverage_curve", "random_curve"),
     ),
-    upgrades=(_with_tests_of_any_change,),
+    upgrades=(_from_version_1,),
 )
 
 
@@ -107,6 +130,8 @@ class Results(Findings):
     sample_rows: Ints
     # One entry for each of Find's answered questions, in the order asked.
     asked_rows: Ints
+    # The likeliest label, even where it is unconfirmed and `labels` has none.
+    verdicts: Ints
     sampled: Bools
     coverage_curve: Floats
     # Empty where it cannot be estimated.
@@ -132,13 +157,34 @@ class Results(Findings):
         tests = (spot.evidence.masking for spot in self.blind_spots)
         return any(test.any_change for test in tests if test)
 
+    @property
+    def is_census(self) -> bool:
+        """Whether every pool item has a label or a verdict, so that no sample is needed."""
+        return bool(np.all(self.labels != UNASKED))
+
     def label(self, row: int) -> str:
         """Empty unless known."""
-        label = int(self.labels[row])
-        return self.classes[label] if label >= 0 else SPECIAL_LABELS.get(label, "")
+        return self.name_of(int(self.labels[row]))
 
     def is_error(self, row: int) -> bool | None:
         return bool(self.errors[row]) if self.known[row] else None
+
+    def name_of(self, label: int) -> str:
+        return self.classes[label] if label >= 0 else SPECIAL_LABELS.get(label, "")
+
+    @cached_property
+    def told(self) -> Bools:
+        """For each question, whether its verdict says if the prediction is wrong.
+
+        An unconfirmed one does so only while more answers may come.
+        """
+        usable = self.known[self.asked_rows] | self.figures.provisional
+        return np.asarray(usable & (self.verdicts >= NONE_OF_THESE))
+
+    @cached_property
+    def contradicted(self) -> Bools:
+        """For each question, whether its verdict says that the prediction is wrong."""
+        return np.asarray(self.told & (self.verdicts != self.predicted[self.asked_rows]))
 
 
 def results_of(campaign: Campaign) -> Results | None:
@@ -147,13 +193,9 @@ def results_of(campaign: Campaign) -> Results | None:
     if stored is None or pool is None:
         return None
     results = RESULTS.read(stored)
-    return Results(
-        **vars(results.value),
-        campaign=campaign,
-        made_at=stored.made_at,
-        **{name: pool.arrays[name] for name in ("positions", "predicted", "confidence")},
-        **results.arrays,
-    )
+    fixed = {name: pool.arrays[name] for name in ("positions", "predicted", "confidence")}
+    parts: dict[str, Any] = {**vars(results.value), **fixed, **results.arrays}
+    return Results(campaign=campaign, made_at=stored.made_at, **parts)
 
 
 def changing_files() -> list[str]:

@@ -1,5 +1,6 @@
 """A campaign as the science sees it: its pool, its search, and the evidence so far."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -47,6 +48,8 @@ class State:
         self._ground = _ground(campaign, pool.files["positions"], self.plan.search)
         self.positions, self.search = self._ground.positions, self._ground.search
         self.pool = self.search.pool
+        # How many pool items had a label before any question.
+        self.supplied = len(self._ground.known)
 
     def row(self, position: int) -> int:
         return int(np.searchsorted(self.positions, position))
@@ -56,7 +59,7 @@ class State:
 
     @cached_property
     def verdicts(self) -> dict[int, Verdict]:
-        """By position. One that awaits confirmation counts, and may yet change."""
+        """By position, unconfirmed ones included."""
         found = verdicts.labels(self.campaign.crowd, provisional=True)
         return {verdict.subject: verdict for verdict in found}
 
@@ -65,19 +68,45 @@ class State:
         """How each of Find's items was drawn, by position, in the order chosen."""
         return dict(self.campaign.queries.order_by("pk").values_list("position", "drawn_by"))
 
-    def evidence(self, asked: list[int]) -> Evidence:
-        """With Find's questions at the positions `asked`, answered or not."""
+    @cached_property
+    def said(self) -> dict[int, int]:
+        """Each verdict as a class or a code of the search's, by position, confirmed or not."""
         indices: dict[str | None, int] = {name: at for at, name in enumerate(self.classes)}
-        said = {
+        return {
             position: CANT_TELL if verdict.cant_tell else indices.get(verdict.label, NONE_OF_THESE)
             for position, verdict in self.verdicts.items()
         }
-        elsewhere = {self.row(at): label for at, label in said.items() if at not in self.queries}
-        rows = np.searchsorted(self.positions, asked).tolist()
+
+    @cached_property
+    def cross_checked(self) -> bool:
+        """Whether people's answers can be set against each other, which shows their slips."""
+        return any(it.answers > 1 and it.log_ratio is not None for it in self.verdicts.values())
+
+    def evidence(self, asked: list[int]) -> Evidence:
+        """With Find's questions at the positions `asked`, answered or not."""
+        confirmed = {
+            at: self.said[at] for at, verdict in self.verdicts.items() if verdict.confirmed
+        }
+        elsewhere = {self.row(at): it for at, it in confirmed.items() if at not in self.queries}
+        rows = dict(zip(asked, np.searchsorted(self.positions, asked).tolist(), strict=True))
         return Evidence(
-            asked={row: said.get(at, PENDING) for row, at in zip(rows, asked, strict=True)},
+            asked={row: confirmed.get(at, PENDING) for at, row in rows.items()},
             known=elsewhere | self._ground.known if elsewhere else self._ground.known,
+            log_ratios={
+                row: log_ratio
+                for at, row in rows.items()
+                if (log_ratio := self._log_ratio(at, row)) is not None
+            },
         )
+
+    def _log_ratio(self, position: int, row: int) -> float | None:
+        verdict = self.verdicts.get(position)
+        if verdict is None or verdict.cant_tell:
+            return None
+        if self.cross_checked and verdict.log_ratio is not None:
+            return verdict.log_ratio
+        # Nothing shows how often a lone answer is wrong, so the rate is that person's judgement.
+        return -math.inf if self.said[position] == self.pool.predicted[row] else math.inf
 
     @cached_property
     def answered(self) -> list[int]:

@@ -21,6 +21,8 @@ from backend.loop.comparing import follow_up
 from backend.loop.finished import final_results
 from backend.loop.models import Comparison
 from backend.reports.files import FILES
+from backend.reports.judgement import judgement_of
+from backend.reports.wording import counted
 from backend.simulation import rehearsal
 from backend.simulation.people import CrowdSettings
 from backend.simulation.truth import read_truth
@@ -60,12 +62,13 @@ def named_campaign(name: str) -> Campaign:
 def finished_campaign(name: str) -> Campaign:
     campaign = named_campaign(name)
     if campaign.stage == Campaign.Stage.FINISHED:
-        wait_for([campaign.topic], only=jobs.SUMMARISE)
+        ready_results(campaign)
     final_results(campaign)
     return campaign
 
 
 def ready_results(campaign: Campaign) -> Results:
+    wait_for([campaign.topic], only=jobs.SUMMARISE)
     results = results_of(campaign)
     if results is None:
         raise InputError(campaign.why_no_results)
@@ -119,12 +122,14 @@ def _headlines(results: Results) -> list[str]:
     marks = ", simulated" * campaign.crowd.simulated + ", still running" * figures.provisional
     lines = [f"Campaign {campaign.pk}{marks}: a pool of {figures.pool_size:,} items."]
     if campaign.plan.find:
-        lines.append(
-            f"Find asked about {figures.asked:,} and found {figures.errors_found:,} errors."
-        )
+        errors = counted(figures.errors_found, "error")
+        lines.append(f"Find asked about {figures.asked:,} and found {errors}.")
+    if figures.unconfirmed:
+        lines[-1] += f" That leaves out {counted(figures.unconfirmed, 'unconfirmed verdict')}."
     if rate := figures.error_rate:
         interval = "exact" if rate.exact else f"95% interval {rate.low:.1%} to {rate.high:.1%}"
         lines.append(f"Error rate: {rate.estimate:.1%} ({interval}).")
+        lines.append(judgement_of(results))
     for spot in results.blind_spots[:BLIND_SPOTS_SHOWN]:
         lines.append(f"  {spot.id}. {spot.title} (support {spot.evidence.support}, {spot.status})")
     return lines

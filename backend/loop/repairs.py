@@ -11,7 +11,7 @@ from backend.reports.tables import Row, item_rows
 from discovery.arrays import Ints
 from discovery.errors import InputError
 from discovery.loop.repair import worth_labelling
-from discovery.search.evidence import UNASKED
+from discovery.search.evidence import PENDING, UNASKED
 
 TO_LABEL = 300
 MOST_TO_LABEL = 100_000
@@ -42,7 +42,7 @@ def repair_list(results: Results, to_label: int = TO_LABEL) -> Ints:
     confirmed = confirmed[np.lexsort((ids[confirmed], ids[confirmed] == 0))]
     draws = np.random.default_rng(results.campaign.plan.search.seed).random(len(ids))
     kept_back = (ids > 0) & (draws < KEPT_BACK)
-    unlabelled = rows[(results.labels[rows] == UNASKED) & ~kept_back[rows]]
+    unlabelled = rows[np.isin(results.labels[rows], [UNASKED, PENDING]) & ~kept_back[rows]]
     # Items outside every blind spot are grouped by their prediction.
     lessons = np.where(ids > 0, -ids, results.predicted)[unlabelled]
     best = worth_labelling(results.error_probability[unlabelled], lessons, to_label)

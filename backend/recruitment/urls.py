@@ -3,7 +3,7 @@
 from django.urls import path
 
 from backend.recruitment import reach
-from backend.recruitment.views import checking, paying, recruiting
+from backend.recruitment.views import checking, paying, recruiting, reviewing
 
 _AT = "admin/campaigns/campaign/<int:campaign>"
 
@@ -18,5 +18,6 @@ urlpatterns = [
     path(f"{_AT}/quality/", checking.quality, name="quality"),
     path(f"{_AT}/quality/people/<int:person>/", checking.person, name="person"),
     path(f"{_AT}/verdicts/", checking.verdicts, name="verdicts"),
+    path(f"{_AT}/verdicts/review/", reviewing.review, name="review"),
     path(f"{_AT}/verdicts/<int:question>/", checking.verdict, name="verdict"),
 ]

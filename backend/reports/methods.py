@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
 from django.db.models import Count
 
 from backend.campaigns import alone, artefacts, programs
@@ -10,7 +11,7 @@ from backend.campaigns.results import Results
 from backend.reports.explain_methods import explain_sentences
 from backend.reports.summary import Summary
 from backend.reports.wording import counted
-from discovery.search.evidence import UNASKED
+from discovery.search.evidence import CANT_TELL, UNASKED
 
 MOST_CLASSES_NAMED = 10
 _ORIGINS = {alone.SOURCE: "the researchers", programs.SOURCE: "oracles over the API"}
@@ -77,14 +78,23 @@ def _rate(results: Results, summary: Summary) -> Iterator[str]:
     rate = summary.error_rate
     if rate and rate.exact:
         yield "Every pool item has a label, so the error rate is a count."
+    elif rate and results.is_census:
+        yield "Every pool item was judged, so the interval covers only the doubt in verdicts."
     elif rate:
-        early = rate.sample_size - int((results.sampled & results.known[results.asked_rows]).sum())
+        early = rate.sample_size - int(np.sum(results.sampled & (results.verdicts != CANT_TELL)))
         overlap = f" ({early:,} of them reached first by the search)" if early > 0 else ""
         yield (
             "The error rate is a prediction-powered estimate (Angelopoulos et al., 2023) from "
             f"{counted(rate.sample_size, 'verdict')} on the random sample{overlap}, with a 95% "
             "Clopper–Pearson interval on the effective sample size."
         )
+    if rate and not rate.exact and summary.judges and summary.judges.cross_checked:
+        yield (
+            "Each verdict counts by its probability under a Dawid–Skene (1979) model of the "
+            "answers, and the doubt that remains widens the interval."
+        )
+    if rate:
+        yield summary.judgement
 
 
 def _flagging(results: Results, summary: Summary) -> Iterator[str]:
@@ -116,7 +126,8 @@ def _answers(results: Results, summary: Summary) -> Iterator[str]:
         yield (
             f"A label was settled on {counted(fixed, 'answer')}."
             if fixed
-            else "Further answers on a label were sought only while its verdict was in doubt."
+            else "Further answers on a label were sought only while its verdict was in doubt, and "
+            "a verdict against the prediction needed more of them the rarer errors were."
         )
     if summary.provisional:
         yield "The campaign was still running."

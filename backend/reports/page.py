@@ -25,8 +25,11 @@ CLASS_RATES_SHOWN = 12
 UNLISTED_NAMED = 12
 
 
-def fragment(results: Results, picture_url: PictureUrl, gallery_url: str = "") -> SafeString:
-    context = _context(results, picture_url) | {"gallery_url": gallery_url}
+def fragment(
+    results: Results, picture_url: PictureUrl, gallery_url: str = "", review_url: str = ""
+) -> SafeString:
+    links = {"gallery_url": gallery_url, "review_url": review_url}
+    context = _context(results, picture_url) | links
     return render_to_string("report/report.html", context)
 
 
@@ -61,6 +64,7 @@ def _context(results: Results, picture_url: PictureUrl) -> dict[str, Any]:
         "campaign": results.campaign,
         "results": results,
         "rate": summary.error_rate,
+        "census": results.is_census,
         "entries": entries,
         "texts": results.campaign.crowd.shows_texts,
         "has_heat_maps": any(example.heat_map for example in results.examples),

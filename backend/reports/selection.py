@@ -52,7 +52,7 @@ def select_queries(results: Results, is_error: bool | None, drawn_by: str | None
     """The places, in the order asked, of Find's questions that pass."""
     keep = np.ones(len(results.asked_rows), bool)
     if is_error is not None:
-        keep &= _shown(results, "errors" if is_error else "right")[results.asked_rows]
+        keep &= results.told & (results.contradicted == is_error)
     if drawn_by:
         keep &= results.sampled == (drawn_by == "sample")
     return np.flatnonzero(keep)

@@ -10,6 +10,7 @@ from annotation.pay import costs
 from backend.campaigns import artefacts, provenance
 from backend.campaigns.plan import Plan
 from backend.campaigns.results import Figures, Results
+from backend.reports.judgement import judgement_of
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,8 @@ class Models:
 
 @dataclass(frozen=True)
 class Summary(Figures):
+    # Whose judgement the error rate is, in words. Empty where there is no rate.
+    judgement: str
     campaign: int
     name: str
     dataset: str
@@ -55,6 +58,7 @@ def summary_of(results: Results) -> Summary:
     ran_with = provenance.of(campaign)
     return Summary(
         **vars(results.figures),
+        judgement=judgement_of(results),
         campaign=campaign.pk,
         name=campaign.name,
         dataset=dataset.name,

@@ -11,7 +11,16 @@ from discovery.arrays import Ints
 
 Row = dict[str, str | int | float | bool | None]
 
-QUERY_COLUMNS = ("rank", "id", "prediction", "confidence", "label", "is_error", "drawn_by")
+QUERY_COLUMNS = (
+    "rank",
+    "id",
+    "prediction",
+    "confidence",
+    "label",
+    "is_error",
+    "drawn_by",
+    "confirmed",
+)
 ITEM_COLUMNS = (
     *("id", "prediction", "confidence", "label"),
     *("error_probability", "flagged", "blind_spot"),
@@ -26,9 +35,10 @@ def query_rows(results: Results, places: Ints | None = None) -> Iterator[Row]:
         yield {
             "rank": place + 1,
             **item,
-            "label": results.label(row),
-            "is_error": results.is_error(row),
+            "label": results.name_of(int(results.verdicts[place])),
+            "is_error": bool(results.contradicted[place]) if results.told[place] else None,
             "drawn_by": "sample" if results.sampled[place] else "search",
+            "confirmed": bool(results.known[row]),
         }
 
 

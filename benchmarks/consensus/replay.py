@@ -6,10 +6,9 @@ from benchmarks.consensus.sets import CrowdSet, crowd_sets
 from benchmarks.harness import print_table
 from discovery.consensus.dawid_skene import dawid_skene
 from discovery.consensus.redundancy import (
-    MOST_ANSWERS,
     NEWCOMER_ACCURACY,
-    is_firm,
     is_guessing,
+    wants_another,
     weigh,
 )
 
@@ -41,18 +40,19 @@ def adaptive(crowd: CrowdSet, offered: list[np.ndarray], order: np.ndarray) -> t
             # Someone who has been stopped answers only if the set has nobody else for the item.
             willing = offered[item][~stopped[crowd.people[offered[item]]]]
             willing = willing if len(willing) else offered[item]
-            for count in range(1, min(len(willing), MOST_ANSWERS) + 1):
+            for count in range(1, len(willing) + 1):
                 taken = willing[:count]
                 said = crowd.labels[taken].tolist()
-                label, confidence = weigh(said, accuracy[crowd.people[taken]], crowd.classes)
-                if is_firm(confidence, said.count(label)):
+                belief = weigh(said, accuracy[crowd.people[taken]], crowd.classes)
+                if not wants_another(belief, count, said.count(belief.label), crowd.classes):
                     break
             bought.extend(taken)
         items = np.unique(crowd.items[bought], return_inverse=True)[1]
         seen, people = np.unique(crowd.people[bought], return_inverse=True)
         fit = dawid_skene(items, people, crowd.labels[bought], classes=crowd.classes)
+        accuracy[:] = fit.crowd_accuracy
         accuracy[seen] = fit.accuracy
-        records = zip(fit.accuracy, fit.compared, strict=True)
+        records = zip(fit.own_accuracy, fit.compared, strict=True)
         stopped[seen] |= [is_guessing(*record, crowd.classes) for record in records]
     return np.mean(fit.labels == crowd.truth), len(bought) / len(order)
 

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from benchmarks.find.cases import Trial
 from benchmarks.harness import print_table
-from discovery.search.estimation import fair_cross_fit, overall_rate
+from discovery.search.estimation import RateEstimator
 from discovery.search.evidence import Evidence
 from discovery.search.pool import Pool
 from discovery.search.preparation import prepare
@@ -44,10 +44,10 @@ def intervals(trial: Trial, search: Search) -> list[float]:
         asked |= {choice.row: trial.truth[choice.row] for choice in choices}
     knowledge = search.knowledge(Evidence(asked))
     learner = search.learner(knowledge, trial.opinions)
-    sample = fair_cross_fit(learner, search.answered_sample(knowledge))
-    ours = overall_rate(knowledge, sample)
-    rest = expit(np.delete(learner.logits(), sample.rows))
-    low, high = ppi_mean_ci(sample.outcomes, expit(sample.logits), rest, alpha=0.05)
+    rates = RateEstimator.of(learner, search.answered_sample(knowledge))
+    ours, sample, predictions = rates.overall(), rates.sample, rates.predictions
+    rest = np.delete(predictions, sample)
+    low, high = ppi_mean_ci(rates.chances[sample], predictions[sample], rest, alpha=0.05)
     return [ours.estimate, ours.low, ours.high, low.item(), high.item()]
 
 

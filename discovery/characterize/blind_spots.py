@@ -86,11 +86,13 @@ def _grouped(found: Iterable[Finding], key: Callable[[Finding], K]) -> dict[K, l
 
 
 def _evidence(group: list[Finding], rated: Rates | None, test: MaskingTest | None) -> Evidence:
-    clearest = sorted(group, key=lambda each: (-each.agreement, each.belongs, each.case.item))
+    clearest = sorted(group, key=lambda each: (-each.share, each.belongs, each.case.item))
+    # One person always agrees with themselves.
+    shares = [each.share for each in group if each.people > 1]
     return Evidence(
         items=tuple(each.case.item for each in clearest),
         support=sum(not each.unlit for each in group),
-        agreement=fmean(each.agreement for each in group),
+        agreement=fmean(shares) if shares else None,
         rating=median(each.rating for each in group),
         from_attention=any(attention_known(each.case) and not each.unlit for each in group),
         rates=rated,
@@ -100,7 +102,7 @@ def _evidence(group: list[Finding], rated: Rates | None, test: MaskingTest | Non
 
 def _rank(cause: Cause, evidence: Evidence) -> tuple[bool, float, Cause]:
     """Confirmed first, then by agreed support, which each measurement can at most double."""
-    strength = evidence.support * evidence.agreement
+    strength = evidence.support * (evidence.agreement or 1)
     if evidence.rates:
         strength *= _advantage(evidence.rates.with_concept, evidence.rates.without_concept)
     if evidence.masking:

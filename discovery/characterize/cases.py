@@ -1,6 +1,6 @@
 """What Explain starts from: the pool, and the representatives that people have marked."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,8 +14,8 @@ class Pool:
 
     `labels` is negative where no true class is known. Where the verdict is known,
     `error_probability` is 0 or 1 and `flagged` says whether the prediction is wrong.
-    `doubtful` are the rows whose label awaits another answer. `originals` returns, of some rows,
-    those that copy no earlier one among them; by default no item is a copy.
+    `originals` returns, of some rows, those that copy no earlier one among them; by default no
+    item is a copy.
     """
 
     classes: Sequence[str]
@@ -24,14 +24,12 @@ class Pool:
     labels: Ints
     error_probability: Floats
     flagged: Bools
-    doubtful: Collection[int] = ()
     originals: Callable[[Sequence[int]], list[int]] = list
 
     @cached_property
     def correctable(self) -> Bools:
         """The items known to be errors whose true class is one that the classifier could give."""
         wrong: Bools = (self.labels >= 0) & (self.labels != self.predicted)
-        wrong[list(self.doubtful)] = False
         return wrong
 
 

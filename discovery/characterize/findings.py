@@ -38,7 +38,7 @@ class Cause:
 
 @dataclass(frozen=True)
 class Finding:
-    """One error's support for one cause. `agreement` is the share of its people who marked it.
+    """One error's support for one cause. Of the `people` who answered, `votes` marked it.
 
     A spurious concept that `belongs` in the true class counts only if evidence shows it pulling
     towards the prediction. One that is `unlit` is in the picture but was not marked as highlighted.
@@ -47,9 +47,14 @@ class Finding:
     case: Case
     cause: Cause
     rating: float
-    agreement: float
+    votes: int
+    people: int
     belongs: bool = False
     unlit: bool = False
+
+    @property
+    def share(self) -> float:
+        return min(self.votes / self.people, 1)
 
 
 def findings(cases: Sequence[Case], vocabulary: Vocabulary) -> list[Finding]:
@@ -79,7 +84,7 @@ def _spurious(case: Case, should: _Marks, really: _Marks, literal: bool) -> Iter
             case,
             Cause(Sign.SPURIOUS, concept, case.predicted_class, literal),
             rating,
-            _agreement(instances, case.really_knows if concept in really else case.should_know),
+            *_votes(instances, case.really_knows if concept in really else case.should_know),
             belongs=rating > IRRELEVANT_UP_TO or _ticked(opinions),
             # With no heat map to be had, anything in the picture is a suspect.
             unlit=concept not in really and attention_known(case),
@@ -100,7 +105,7 @@ def _missed(case: Case, should: _Marks, really: _Marks, literal: bool) -> Iterat
         )
         if not seen and (case.heat is None or is_cold(case.heat, boxes)):
             cause = Cause(Sign.MISSED, concept, case.true_class, literal)
-            yield Finding(case, cause, _rating(instances), _agreement(instances, case.should_know))
+            yield Finding(case, cause, _rating(instances), *_votes(instances, case.should_know))
 
 
 def _rating(instances: list[Mark]) -> float:
@@ -111,6 +116,6 @@ def _ticked(instances: list[Mark]) -> bool:
     return any(mark.judged.indispensable for mark in instances)
 
 
-def _agreement(instances: list[Mark], marking: Marking | None) -> float:
+def _votes(instances: list[Mark], marking: Marking | None) -> tuple[int, int]:
     assert marking
-    return min(max(mark.judged.votes for mark in instances) / marking.people, 1)
+    return max(mark.judged.votes for mark in instances), marking.people

@@ -44,7 +44,8 @@ class Evidence:
 
     items: tuple[int, ...]
     support: int
-    agreement: float
+    # Over the errors that two or more people marked. None if there is none.
+    agreement: float | None
     rating: float
     from_attention: bool
     rates: Rates | None
@@ -57,7 +58,7 @@ class Evidence:
     def cells(self) -> tuple[Cell, ...]:
         rates, masking = self.rates, self.masking
         return (
-            round(self.agreement, 2),
+            None if self.agreement is None else round(self.agreement, 2),
             round(self.rating, 1),
             "attention" if self.from_attention else "presence",
             round(rates.with_concept, 3) if rates else None,

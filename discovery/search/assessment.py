@@ -8,7 +8,7 @@ from discovery.arrays import Bools, Floats, Ints
 from discovery.errors import InputError
 from discovery.search.detection import best_cut, calibrated_chances, pool_chances
 from discovery.search.error_model import odds_against
-from discovery.search.estimation import class_rates, fair_cross_fit, overall_rate
+from discovery.search.estimation import RateEstimator
 from discovery.search.evidence import Evidence, Knowledge
 from discovery.search.pool import Items
 from discovery.search.rate import Rate
@@ -63,14 +63,14 @@ def assess(search: Search, evidence: Evidence, opinions: Floats | None = None) -
     learner = search.learner(knowledge, opinions)
     sampled = search.answered_sample(knowledge)
     chances = pool_chances(learner, sampled)
-    sample = fair_cross_fit(learner, sampled)
-    rate = overall_rate(knowledge, sample)
+    rates = RateEstimator.of(learner, sampled)
+    rate = rates.overall()
 
     outlook = _Outlook(search, knowledge, chances)
     curve = outlook.curve(knowledge.asked, knowledge.errors[knowledge.asked])
     return Assessment(
         error_rate=rate,
-        class_rates=class_rates(knowledge, sample, pool.predicted),
+        class_rates=rates.by_class(pool.predicted),
         probabilities=chances,
         flagged=chances >= best_cut(chances),
         coverage=float(curve[-1]),

@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from discovery.arrays import Floats, Ints
 from discovery.search.error_model import Learner
-from discovery.search.estimation import cross_fit
+from discovery.search.estimation import held_out_logits, verdict_chances
 from discovery.search.logistic import most_probable_weights
 from discovery.search.signals import Description
 
@@ -18,19 +18,25 @@ LEAST_FLAGGED = 0.2
 def calibrated_chances(learner: Learner, sample: Ints, items: Description, odds: Floats) -> Floats:
     """Searched items were chosen for looking wrong, so only the sample calibrates (Platt, 1999)."""
     chances = np.empty(len(odds))
+    outcomes = verdict_chances(learner.knowledge, sample)
+    told = sample[~np.isnan(outcomes[sample])]
     for suited, rows in learner.suited_to(odds):
-        held = cross_fit(suited, sample)
-        told = ~np.isnan(held.outcomes)
-        design = np.column_stack([np.ones(told.sum()), held.logits[told]])
-        shift, slope = most_probable_weights(design, held.outcomes[told] == 1, *CALIBRATION_PRIOR)
+        logits = held_out_logits(suited)[told] if len(told) else np.empty(0)
+        design = np.column_stack([np.ones(len(told)), logits])
+        shift, slope = most_probable_weights(design, outcomes[told], *CALIBRATION_PRIOR)
         chances[rows] = expit(shift + slope * suited.fit().logits(items, odds)[rows])
     return chances
 
 
 def pool_chances(learner: Learner, sample: Ints) -> Floats:
-    """The same for the pool, with 0 or 1 where the label is known."""
-    chances = calibrated_chances(learner, sample, learner.items, learner.odds)
-    return np.where(learner.knowledge.settled, learner.knowledge.errors, chances)
+    """The same for the pool: 0 or 1 where the label is known, and by its answers where in doubt."""
+    knowledge = learner.knowledge
+    chances = verdict_chances(knowledge, sample)
+    unanswered = np.isnan(chances)
+    chances[unanswered] = calibrated_chances(learner, sample, learner.items, learner.odds)[
+        unanswered
+    ]
+    return np.where(knowledge.settled, knowledge.errors, chances)
 
 
 def best_cut(chances: Floats) -> float:

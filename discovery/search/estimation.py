@@ -3,95 +3,127 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import isotonic_regression
 from scipy.special import expit
 
-from discovery.arrays import Bools, Floats, Ints
+from discovery.arrays import Floats, Ints
 from discovery.search.error_model import Learner
-from discovery.search.evidence import CANT_TELL, NONE_OF_THESE, Knowledge
-from discovery.search.rate import Rate, estimate_rate, least_doubt
+from discovery.search.evidence import Knowledge
+from discovery.search.rate import (
+    Rate,
+    error_chances,
+    error_count_range,
+    estimate_rate,
+    least_doubt,
+)
 
 FOLDS = 5
 # A class's own rate is given from this many sampled verdicts.
 LEAST_PER_CLASS = 5
 
 
-@dataclass(frozen=True)
-class CrossFit:
-    """The sample, each row as judged by a model that never saw its verdict."""
-
-    rows: Ints
-    outcomes: Floats  # 1 for an error, 0 for none, NaN for no verdict.
-    logits: Floats
-    # That model's mean chance over all that the sample is drawn from, and over the row's class.
-    overall: Floats
-    in_class: Floats
+def verdict_chances(knowledge: Knowledge, sample: Ints) -> Floats:
+    """Each pool item's chance of being an error by its answers or its label; NaN with neither."""
+    by_group = np.full(len(knowledge.labels), np.nan)
+    # Errors are commoner among searched items, so the same answers mean more there.
+    searched = np.setdiff1d(knowledge.asked, sample)
+    for rows in (knowledge.given, searched, sample):
+        by_group[knowledge.groups[rows]] = error_chances(knowledge.log_ratios[rows].astype(float))
+    return by_group[knowledge.groups]
 
 
-def fair_cross_fit(learner: Learner, sample: Ints) -> CrossFit:
-    """For the error rate, which may use the second opinion only if it covers the whole pool.
+def held_out_logits(learner: Learner) -> Floats:
+    """Each pool item's log-odds of an error, by a model that never saw its verdict.
 
-    Items are scored for being asked or promising. A model that used such scores would know the
-    sample better than the rest, and the rate would be biased.
+    That goes for searched items too. Were they judged by a model fitted to them, the pool would
+    look more error-prone to it than the sample does, and the rate would come out too high.
     """
-    return cross_fit(learner.suited_to(learner.odds)[0][0], sample)
+    folds = learner.knowledge.groups % FOLDS
+    logits = np.empty(len(folds))
+    for fold in range(FOLDS):
+        rows = np.flatnonzero(folds == fold)
+        logits[rows] = learner.fit(without=rows).logits(learner.items, learner.odds)[rows]
+    return logits
 
 
-def cross_fit(learner: Learner, sample: Ints) -> CrossFit:
-    knowledge, predicted = learner.knowledge, learner.items.predicted
-    logits, overall, in_class = np.zeros((3, len(sample)))
-    population = ~knowledge.exempt
-    classes = predicted[population]
-    sizes = np.maximum(np.bincount(classes), 1)
-    for fold in range(min(FOLDS, len(sample))):
-        held = slice(fold, None, FOLDS)
-        everywhere = learner.fit(without=sample[held]).logits(learner.items, learner.odds)
-        chances = expit(everywhere[population])
-        logits[held] = everywhere[sample[held]]
-        overall[held] = chances.mean(dtype=np.float64)
-        in_class[held] = (np.bincount(classes, chances) / sizes)[predicted[sample[held]]]
-    outcomes = np.where(knowledge.settled[sample], knowledge.errors[sample], np.nan)
-    return CrossFit(sample, outcomes, logits, overall, in_class)
+@dataclass(frozen=True)
+class RateEstimator:
+    """Make one with `of`."""
 
+    knowledge: Knowledge
+    sample: Ints
+    # For each pool item: its chance of being an error by its verdict, and by the held-out model.
+    chances: Floats
+    predictions: Floats
+    # For each sampled item: how likely the search was to leave an item like it unasked.
+    passed_over: Floats
 
-def overall_rate(knowledge: Knowledge, sample: CrossFit) -> Rate | None:
-    rows, drawn = np.arange(len(knowledge.labels)), np.ones(len(sample.rows), bool)
-    return _rate(knowledge, rows, sample, drawn, sample.overall, 1)
+    @classmethod
+    def of(cls, learner: Learner, sample: Ints) -> "RateEstimator":
+        """The second opinion takes part only if it covers the whole pool.
 
+        Items are scored for being asked or promising. A model that used such scores would know
+        the sample better than the rest, and the rate would be biased.
+        """
+        knowledge = learner.knowledge
+        chances, predictions = verdict_chances(knowledge, sample), np.zeros(len(learner.odds))
+        if len(sample):
+            predictions = expit(held_out_logits(learner.suited_to(learner.odds)[0][0]))
+        others = np.setdiff1d(np.flatnonzero(~knowledge.exempt), sample)
+        others = others[np.argsort(predictions[others])]
+        passed_over = np.ones(len(sample))
+        if len(others):
+            unasked = isotonic_regression(np.isnan(chances[others]), increasing=False).x
+            passed_over = np.interp(predictions[sample], predictions[others], unasked)
+        return cls(knowledge, sample, chances, predictions, passed_over)
 
-def class_rates(knowledge: Knowledge, sample: CrossFit, predicted: Ints) -> dict[int, Rate]:
-    order = np.argsort(predicted, kind="stable")
-    classes, starts = np.unique(predicted[order], return_index=True)
-    rates = {}
-    for index, rows in zip(classes.tolist(), np.split(order, starts[1:]), strict=True):
-        drawn = predicted[sample.rows] == index
-        if rate := _rate(knowledge, rows, sample, drawn, sample.in_class, LEAST_PER_CLASS):
-            rates[index] = rate
-    return rates
+    def overall(self) -> Rate | None:
+        return self._among(np.arange(len(self.chances)), np.arange(len(self.sample)), 1)
 
+    def by_class(self, predicted: Ints) -> dict[int, Rate]:
+        order = np.argsort(predicted, kind="stable")
+        classes, starts = np.unique(predicted[order], return_index=True)
+        rates = {}
+        for index, rows in zip(classes.tolist(), np.split(order, starts[1:]), strict=True):
+            drawn = np.flatnonzero(predicted[self.sample] == index)
+            if rate := self._among(rows, drawn, LEAST_PER_CLASS):
+                rates[index] = rate
+        return rates
 
-def _rate(
-    knowledge: Knowledge, rows: Ints, sample: CrossFit, drawn: Bools, means: Floats, least: int
-) -> Rate | None:
-    """The rate among `rows`, of which the sample holds those `drawn`."""
-    errors, exempt = knowledge.errors[rows], knowledge.exempt[rows]
-    outcomes = sample.outcomes[drawn]
-    told = int(np.sum(~np.isnan(outcomes)))
-    proved, unknown = int(errors.sum()), int(np.sum(knowledge.labels[rows] < NONE_OF_THESE))
-    if unknown == len(rows):
-        return None
-    if np.all(knowledge.labels[rows] >= CANT_TELL):  # A census needs no sample.
-        low, high = proved / len(rows), (proved + unknown) / len(rows)
-        return Rate(proved / (len(rows) - unknown), low, high, told, exact=not unknown)
-    if told < least:
-        return None
-    size = int(np.sum(~exempt))
-    rate = estimate_rate(outcomes, expit(sample.logits[drawn]) - means[drawn], size)
-    counts = np.sum(errors & exempt) + size * np.array([rate.estimate, rate.low, rate.high])
-    # The rate cannot lie outside what the verdicts prove. But when they prove an unlucky sample
-    # wrong, its interval must not shrink to a point.
-    doubt = unknown * least_doubt(told)
-    counts = np.clip(
-        counts, proved + np.array([0, 0, doubt]), proved + unknown - np.array([0, doubt, 0])
-    )
-    estimate, low, high = (counts / len(rows)).tolist()
-    return Rate(estimate, low, high, told, exact=False)
+    def _among(self, rows: Ints, drawn: Ints, least_sample: int) -> Rate | None:
+        """The rate among `rows`, of which the sample holds those at the places `drawn`."""
+        chances, exempt = self.chances[rows], self.knowledge.exempt[rows]
+        outcomes = self.chances[self.sample[drawn]]
+        told, unknown = ~np.isnan(outcomes), int(np.isnan(chances).sum())
+        size = int(told.sum())
+        if unknown == len(rows):
+            return None
+        seen = float(np.nansum(chances))
+        fewest, most = error_count_range(chances[~np.isnan(chances)])
+        fewest_rate, most_rate = fewest / len(rows), (most + unknown) / len(rows)
+        if self.knowledge.answered[rows].all():  # A census needs no sample.
+            estimate = float(np.clip(seen / (len(rows) - unknown), fewest_rate, most_rate))
+            return Rate(estimate, fewest_rate, most_rate, size, exact=fewest_rate == most_rate)
+        if size < least_sample:
+            return None
+
+        population = rows[~exempt]
+        offsets = self.predictions[self.sample[drawn]] - self.predictions[population].mean()
+        rate = estimate_rate(outcomes, offsets, len(population))
+        unseen, low, high = (
+            len(population) * np.array([rate.estimate, rate.low, rate.high])
+            + np.nansum(chances[exempt])
+            - seen
+        )
+        # The unseen errors cannot be fewer than none. Cutting off that side alone would bias the
+        # rate upwards once the search has found most errors, so the other is cut to match.
+        weights = self.passed_over[drawn][told] + 1e-9
+        likely = unknown * np.average(outcomes[told], weights=weights)
+        unseen = np.clip(unseen, max(2 * likely - unknown, 0), min(2 * likely, unknown))
+        # When the verdicts prove an unlucky sample wrong, its interval must not shrink to a point.
+        doubt = unknown * least_doubt(size)
+        low = np.clip(seen + low, fewest, max(seen + unknown - doubt, fewest))
+        high = np.clip(seen + high, min(seen + doubt, most + unknown), most + unknown)
+        counts = np.array([np.clip(seen + unseen, low, high), low, high])
+        estimate, low, high = (counts / len(rows)).tolist()
+        return Rate(estimate, low, high, size, exact=False)

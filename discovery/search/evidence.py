@@ -5,23 +5,27 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from discovery.arrays import Bools, Ints
+from discovery.arrays import Bools, Floats, Ints
 
 # A verdict is a class index, or one of these.
 NONE_OF_THESE = -1
 CANT_TELL = -2
+# Asked, with no confirmed verdict: it has no answers yet, or they leave it in doubt.
 PENDING = -3
 UNASKED = -4
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """Both map a pool row to a verdict."""
+    """Each is by pool row."""
 
     # Find's questions in the order asked, pending ones included. Each spends one of the budget.
     asked: Mapping[int, int] = field(default_factory=dict)
     # Labels from anywhere else. They cost nothing, and overrule a verdict on the same item.
     known: Mapping[int, int] = field(default_factory=dict)
+    # Where a verdict may be wrong or is still in doubt: the log of how much likelier its answers
+    # are if the item is an error than if it is not. Any other verdict is taken as true.
+    log_ratios: Mapping[int, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -34,10 +38,16 @@ class Knowledge:
     given: Ints  # Rows settled without a question, one of each group of duplicates.
     exempt: Bools  # (pool,) those rows and their duplicates.
     groups: Ints  # (pool,) equal for duplicates.
+    log_ratios: Floats  # (pool,) infinite where the label is taken as true, and NaN with no answer.
 
     @property
     def settled(self) -> Bools:
         return self.labels >= NONE_OF_THESE
+
+    @property
+    def answered(self) -> Bools:
+        """Items with a verdict of any kind, even an unconfirmed one or "can't tell"."""
+        return np.asarray((self.labels >= CANT_TELL) | ~np.isnan(self.log_ratios))
 
     @property
     def observed(self) -> Ints:
@@ -70,7 +80,13 @@ def resolve(evidence: Evidence, predicted: Ints, groups: Ints) -> Knowledge:
     given = np.sort(known[exempt[known]])
     given = given[np.sort(np.unique(groups[given], return_index=True)[1])]
     errors = (labels >= NONE_OF_THESE) & (labels != predicted)
-    return Knowledge(labels, errors, asked, given, exempt, groups)
+
+    log_ratios = np.full(len(groups), np.nan, np.float32)
+    judged = np.concatenate([asked, known])
+    judged = judged[labels[judged] >= NONE_OF_THESE]
+    log_ratios[groups[judged]] = np.where(errors[judged], np.inf, -np.inf)
+    log_ratios[groups[list(evidence.log_ratios)]] = list(evidence.log_ratios.values())
+    return Knowledge(labels, errors, asked, given, exempt, groups, log_ratios[groups])
 
 
 def _columns(verdicts: Mapping[int, int]) -> tuple[Ints, Ints]:

@@ -9,7 +9,7 @@ from discovery.arrays import Bools, Floats
 
 
 def most_probable_weights(
-    design: Floats | csr_array, outcomes: Bools, mean: Floats, spread: Floats
+    design: Floats | csr_array, outcomes: Bools | Floats, mean: Floats, spread: Floats
 ) -> Floats:
     """The posterior's mode, where weight i is a priori normal with `mean[i]` and `spread[i]`."""
     transposed = design.T

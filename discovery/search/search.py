@@ -11,7 +11,7 @@ from discovery.errors import InputError
 from discovery.search.batch import Batch, Ground
 from discovery.search.coverage import Coverage
 from discovery.search.error_model import Learner, odds_against
-from discovery.search.evidence import CANT_TELL, UNASKED, Evidence, Knowledge, resolve
+from discovery.search.evidence import UNASKED, Evidence, Knowledge, resolve
 from discovery.search.greedy import Greedy
 from discovery.search.pool import Pool
 from discovery.search.preparation import Prepared, stored_description, stored_lens
@@ -98,7 +98,7 @@ class Search:
     def answered_sample(self, knowledge: Knowledge) -> Ints:
         """The random sample up to its last verdict. Rows before that may still lack one."""
         sample = self.sample(knowledge, len(knowledge.asked))
-        answered = np.flatnonzero(knowledge.labels[sample] >= CANT_TELL)
+        answered = np.flatnonzero(knowledge.answered[sample])
         return sample[: answered.max(initial=-1) + 1]
 
     def sample(self, knowledge: Knowledge, questions: int) -> Ints:

@@ -1,10 +1,12 @@
 import pytest
 
-from annotation import answers, leases, verdicts
+from annotation import answers, leases, questions, verdicts
+from annotation.content import Content
 from annotation.errors import InvalidAnswer, Refused
 from annotation.models import Answer, Participant, Task
+from annotation.questions import Posed
 
-from .helpers import SINK, answer, make_crowd, person, pose, take
+from .helpers import SINK, answer, make_crowd, person, take
 
 pytestmark = pytest.mark.django_db
 
@@ -107,9 +109,25 @@ def test_only_the_expected_label_may_rest_on_one_reliable_answer():
 def test_a_searched_item_that_joins_the_random_sample_is_confirmed_too():
     crowd = make_crowd(1, expected="kitchen")
     answers_needed(crowd, ["kitchen"])
-    pose(crowd, [0])
+    questions.pose(crowd, Task.ORACLE, [Posed(0, Content(), expected="kitchen", in_sample=True)])
     assert verdicts.labels(crowd) == []
     assert answers_needed(crowd, ["kitchen"]) == 1
+
+
+def test_the_rarer_surprises_are_the_more_people_must_show_one():
+    needed = [
+        answers_needed(
+            make_crowd(1, expected="a", classes=["a", "b"], surprise_rate=rate), "b" * 9, 0.8
+        )
+        for rate in (0.5, 0.1, 0.01)
+    ]
+    assert needed == [4, 5, 7]
+
+
+def test_a_question_that_runs_out_of_answers_in_doubt_is_settled_but_unconfirmed():
+    crowd = make_crowd(1, expected="a", classes=["a", "b"])
+    assert answers_needed(crowd, "bb" + "ab" * 9, 0.8) == 15
+    assert not verdicts.labels(crowd)[0].confirmed
 
 
 def test_disagreement_asks_more_people_but_not_for_ever():

@@ -182,3 +182,22 @@ def test_an_overruled_verdict_stands_against_later_answers_and_is_on_record():
     assert (ruling.before, ruling.after) == ({"label": "kitchen"}, {"label": "office"})
     corrections.overrule(question, None, by="researcher")
     assert verdicts.labels(crowd, provisional=True)[0].label == "kitchen"
+
+
+def test_gold_follows_its_verdict_and_is_retired_while_that_is_in_doubt():
+    crowd, people = make_crowd(1), []
+    for _ in range(2):
+        people.append(person(crowd))
+        question = answer(people[-1], "kitchen")
+    assert checks.gold_from(crowd, Question.objects.filter(pk=question.pk)) == 1
+    gold = checks.of_purpose(crowd, Question.Purpose.GOLD).values_list("expected", flat=True)
+
+    corrections.overrule(question, {"label": "office"}, by="researcher")
+    assert list(gold.all()) == ["office"]
+    corrections.overrule(question, {"other": "cant_tell"}, by="researcher")
+    assert not gold.all()
+    assert checks.due(stranger(crowd), checks.FIRST_GOLD[0]) is None
+    corrections.overrule(question, None, by="researcher")
+    assert list(gold.all()) == ["kitchen"]
+    corrections.exclude(people[0])
+    assert not gold.all()

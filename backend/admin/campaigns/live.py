@@ -29,6 +29,7 @@ from backend.campaigns.plan import Plan
 from backend.campaigns.results import results_of
 from backend.jobs.progress import retry_failed
 from backend.reports import charts
+from backend.reports.judgement import judgement_of
 
 Stage = Campaign.Stage
 
@@ -78,6 +79,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         stages=_stages(campaign),
         work=work_on(campaign.topic),
         results=results,
+        judgement=judgement_of(results) if results else "",
         chart=charts.progress_chart(results) if results else "",
         tasks=tasks,
         awaiting_others=sum(count.half_answered for count in tasks),

@@ -58,12 +58,14 @@ def report(request: HttpRequest, pk: int) -> HttpResponse:
     if (results := results_of(campaign)) is None:
         return _no_results(request, campaign, "Report")
     gallery_url = reverse("admin:campaigns_campaign_gallery", args=[pk])
+    reviewable = campaign.is_run_by(request.user) and len(results.sample_rows)
+    review_url = reverse("recruitment:review", args=[pk]) if reviewable else ""
     return page(
         request,
         "campaigns/report",
         "Report",
         campaign=campaign,
-        report=fragment(results, _picture_url(campaign), gallery_url),
+        report=fragment(results, _picture_url(campaign), gallery_url, review_url),
         files=list(files.FILES),
     )
 

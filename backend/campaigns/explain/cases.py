@@ -12,7 +12,6 @@ from backend.campaigns.explain.copies import originals
 from backend.campaigns.models import Representative
 from backend.campaigns.state import State
 from backend.datasets import storage
-from discovery.arrays import Bools
 from discovery.characterize.cases import Case, Pool
 from discovery.partition import Partitioning, flag_partitions
 from discovery.search.assessment import Assessment
@@ -60,13 +59,6 @@ def cases_of(state: State, representatives: Sequence[Representative]) -> list[Ca
     ]
 
 
-def in_doubt(state: State) -> Bools:
-    """For each row, whether its verdict, or the one that it shares, awaits another answer."""
-    rows = [state.row(at) for at, verdict in state.verdicts.items() if not verdict.settled]
-    groups = np.asarray(state.pool.groups)
-    return np.isin(groups, groups[rows])
-
-
 def pool_of(state: State, assessment: Assessment) -> Pool:
     """With each item flagged by the campaign's detection rule."""
     knowledge = state.knowledge
@@ -81,6 +73,5 @@ def pool_of(state: State, assessment: Assessment) -> Pool:
     pool = state.pool
     return Pool(
         *(state.classes, pool.embeddings, pool.predicted, knowledge.labels, probability, flagged),
-        doubtful=np.flatnonzero(in_doubt(state)).tolist(),
         originals=partial(originals, state),
     )

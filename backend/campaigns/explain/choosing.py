@@ -3,7 +3,6 @@
 import numpy as np
 
 from backend.campaigns import artefacts, jobs
-from backend.campaigns.explain import cases
 from backend.campaigns.models import Campaign, Representative
 from backend.campaigns.state import State
 from backend.jobs.running import Claim
@@ -19,9 +18,6 @@ def candidates(state: State) -> Ints:
         return np.empty(0, int)
     groups = np.asarray(state.pool.groups)
     free = ~np.isin(groups, groups[np.searchsorted(state.positions, chosen)])
-    if not whole_pool:
-        # One person's slip is not worth four concept answers.
-        free &= ~cases.in_doubt(state)
     rows = np.flatnonzero(free if whole_pool else free & state.knowledge.errors)
     # Of twins, the one that Find asked about, whose question holds the verdict.
     rows = rows[np.argsort(~np.isin(rows, state.knowledge.asked), kind="stable")]

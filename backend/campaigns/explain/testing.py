@@ -61,7 +61,7 @@ def source_of(state: State) -> str:
         return ""
     fitting = [each.position for each in cases.current(state)]
     knowledge = state.knowledge
-    errors = np.where(knowledge.errors & ~cases.in_doubt(state), knowledge.labels, UNASKED)
+    errors = np.where(knowledge.errors, knowledge.labels, UNASKED)
     ingredients = [markings, fitting, state.campaign.stored_vocabulary, digest_of(errors.tobytes())]
     return digest_of(json.dumps(ingredients, sort_keys=True).encode())
 

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from annotation import crowds, questions
 from annotation.models import Task
 from annotation.questions import Posed, Progress
@@ -21,7 +23,7 @@ class Ranking:
     posed: list[Posed]
     drawn_by: dict[int, str]
     # Searched items that a larger budget has brought into the random sample.
-    now_blind: list[Posed]
+    now_sampled: list[Posed]
 
 
 def rank(state: State) -> Ranking:
@@ -36,21 +38,28 @@ def rank(state: State) -> Ranking:
     drawn_by: dict[int, str] = {int(state.positions[c.row]): c.drawn_by for c in choices}
 
     sample_rows = state.search.sample(state.search.knowledge(evidence), state.plan.search.budget)
-    sample = set(state.positions[sample_rows].tolist())
+    # A copy of a sampled item gives it its verdict, and is held to the same standard.
+    groups, rows = np.asarray(state.pool.groups), [*evidence.asked, *(c.row for c in choices)]
+    sample = set(state.positions[rows][np.isin(groups[rows], groups[sample_rows])].tolist())
     posed = [
         Posed(
             position,
             content,
             priority=-len(started) - place,
-            expected=None if position in sample else state.predicted_class(position),
+            expected=state.predicted_class(position),
+            in_sample=position in sample,
         )
         for place, (position, content) in enumerate(
             zip(drawn_by, oracle.contents(state, list(drawn_by)), strict=True)
         )
     ]
-    sighted = campaign.queries.filter(blind=False).values_list("position", flat=True)
-    joined = sorted(sample.intersection(sighted).intersection(started))
-    return Ranking(posed, drawn_by, list(map(Posed, joined, oracle.contents(state, joined))))
+    outside = questions.posed_in(campaign.crowd, Task.ORACLE).filter(in_sample=False)
+    joined = sorted(sample.intersection(outside.values_list("subject", flat=True), started))
+    now_sampled = [
+        Posed(position, content, expected=state.predicted_class(position), in_sample=True)
+        for position, content in zip(joined, oracle.contents(state, joined), strict=True)
+    ]
+    return Ranking(posed, drawn_by, now_sampled)
 
 
 def apply(state: State, ranking: Ranking) -> bool:
@@ -73,20 +82,11 @@ def apply(state: State, ranking: Ranking) -> bool:
     surplus = {posed.subject for posed in fresh[room:]}
     wanted = [posed for posed in wanted if posed.subject not in surplus]
 
-    questions.pose(crowd, Task.ORACLE, [*wanted, *ranking.now_blind])
+    questions.pose(crowd, Task.ORACLE, [*wanted, *ranking.now_sampled])
     Query.objects.bulk_create(
-        Query(
-            campaign=campaign,
-            position=posed.subject,
-            drawn_by=ranking.drawn_by[posed.subject],
-            blind=posed.expected is None,
-        )
+        Query(campaign=campaign, position=posed.subject, drawn_by=ranking.drawn_by[posed.subject])
         for posed in wanted
     )
-    if ranking.now_blind:
-        campaign.queries.filter(position__in=[p.subject for p in ranking.now_blind]).update(
-            blind=True
-        )
     unsettled = questions.posed_in(crowd, Task.ORACLE).filter(settled=False)
     ours = campaign.queries.values("position")
     return not campaign.find_ended and unsettled.filter(subject__in=ours).exists()

@@ -12,11 +12,12 @@ from annotation.tasks.concepts import MARKING
 from backend.campaigns.models import Campaign
 from backend.recruitment.forms import LabelForm, MarkingForm, describe
 from backend.recruitment.views.page import campaign_page, done, paged, show
+from discovery.consensus.redundancy import SURE_TO_REPORT
 from discovery.errors import InputError
 
 _FILTERS = {
     "": ("All", Q()),
-    "doubtful": ("Least sure", Q(task=Task.ORACLE, confidence__lt=0.9)),
+    "doubtful": ("Least sure", Q(task=Task.ORACLE, confidence__lt=SURE_TO_REPORT)),
     "overruled": ("Overruled", Q(overruled=True)),
 }
 
@@ -110,7 +111,7 @@ def verdict(request: HttpRequest, campaign: Campaign, question: int) -> HttpResp
         return done(request, "The crowd's verdict stands again.")
     if action == "gold":
         if not checks.gold_from(crowd, questions.filter(pk=question, settled=True)):
-            raise InputError("Only a settled verdict that names a class can serve as gold.")
+            raise InputError("Only a confirmed verdict that names a class can serve as gold.")
         return done(request, "Participants will be tested on this item.")
     answers = found.answers.select_related("participant").order_by("pk")
     rulings = Ruling.objects.filter(question=found).order_by("pk")
@@ -131,4 +132,4 @@ def verdict(request: HttpRequest, campaign: Campaign, question: int) -> HttpResp
 def _settled_on(question: Question) -> str:
     if question.purpose == Question.Purpose.VERDICT:
         return describe(question.verdict)
-    return f"{question.expected} ({question.purpose})"
+    return f"{question.expected or '–'} ({question.purpose})"

@@ -91,13 +91,13 @@ def test_question_started_during_a_ranking_does_not_overspend_the_budget(dataset
     assert campaign.queries.count() == len(questions.progress(campaign.crowd, Task.ORACLE)) == 8
 
 
-def test_only_searched_items_are_settled_with_the_prediction_in_mind(dataset, truth):
+def test_sampled_questions_are_marked_even_if_the_search_came_to_them_first(dataset, truth):
     campaign = launched(dataset, find_only(30))
     answer_oracle(campaign, truth)
     state = State(campaign)
     sample = set(state.positions[state.search.sample(state.knowledge, 30)].tolist())
-    blind = questions.posed_in(campaign.crowd, Task.ORACLE).filter(expected=None)
-    assert set(blind.values_list("subject", flat=True)) == sample
+    marked = questions.posed_in(campaign.crowd, Task.ORACLE).filter(in_sample=True)
+    assert set(marked.values_list("subject", flat=True)) == sample
     assert len(sample) == 10
 
 

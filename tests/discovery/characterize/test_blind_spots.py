@@ -114,6 +114,11 @@ def test_what_people_agree_on_ranks_first():
     assert concepts(explanation) == [("zebra", 2), ("apple", 2)]
 
 
+def test_one_persons_answer_has_no_agreement():
+    [spot] = explain(looking_at("plant", "plant"), pool_of_errors(10)).blind_spots
+    assert spot.evidence.agreement is None
+
+
 def test_a_lone_error_is_a_triple_but_no_blind_spot_beside_better_ones():
     explanation = explain(looking_at("plant", "plant", "vase"), pool_of_errors(3))
     assert concepts(explanation) == [("plant", 2)]

@@ -13,6 +13,7 @@ from discovery.characterize.heat import covered
 from discovery.characterize.measuring import SAMPLE_SIZE, Measurements, Sighting, measure
 from discovery.characterize.reach import imputed_classes
 from discovery.scenes import Box, SceneGraph, SceneObject
+from discovery.search.evidence import PENDING
 from tests.discovery.characterize.world import CLASSES, LEFT, World, marked, marking
 
 
@@ -57,7 +58,7 @@ def with_known_errors(world, count):
 
 def test_only_known_errors_that_nobody_marked_are_masked_while_there_are_enough(world):
     cases, errors = world.cases(10), np.flatnonzero(world.pool.flagged).tolist()
-    pool = replace(with_known_errors(world, 50), doubtful=errors[40:50])
+    pool = with_known_errors(world, 40)
     measurements = measure(cases, pool, world.find_objects, world.predict_masked)
     assert tried(measurements) == set(errors[10:40])
 
@@ -88,8 +89,9 @@ def test_trials_stop_counting_once_their_verdicts_change(world):
     cases = world.cases()
     measurements = measured(world, cases)
     rows, labels = list(tried(measurements)), world.pool.labels.copy()
-    labels[rows] = 3 - labels[rows]
-    for pool in (replace(world.pool, labels=labels), replace(world.pool, doubtful=rows)):
+    for changed in (3 - labels[rows], PENDING):
+        labels[rows] = changed
+        pool = replace(world.pool, labels=labels.copy())
         assert dict(statuses(cases, pool, measurements))["plant"] == "suggested"
 
 

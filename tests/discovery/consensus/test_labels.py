@@ -4,7 +4,7 @@ import pytest
 from benchmarks.consensus.sets import crowd_sets
 from discovery.consensus.agreement import interval_alpha, nominal_alpha
 from discovery.consensus.dawid_skene import dawid_skene
-from discovery.consensus.redundancy import weigh
+from discovery.consensus.redundancy import Belief, Expectation, weigh
 
 
 def simulate(seed, classes, skill, items=300, each=3):
@@ -74,9 +74,34 @@ def test_real_answers_settle_better_than_by_majority(shared_data):
 
 
 def test_weighing_is_bayes_rule():
-    assert weigh(["a"], [0.9], 2) == ("a", pytest.approx(0.9))
-    assert weigh(["a", "a"], [0.9, 0.9], 2) == ("a", pytest.approx(0.81 / 0.82))
-    assert weigh(["a", "b", "b"], [0.99, 0.6, 0.6], 2)[0] == "a"
+    assert weigh(["a"], [0.9], 2) == Belief("a", pytest.approx(0.9))
+    assert weigh(["a", "a"], [0.9, 0.9], 2) == Belief("a", pytest.approx(0.81 / 0.82))
+    assert weigh(["a", "b", "b"], [0.99, 0.6, 0.6], 2).label == "a"
+
+
+def test_a_rare_surprise_takes_more_answers_to_believe():
+    belief = weigh(["b"] * 3, [0.8] * 3, 2, Expectation("a", 0.02, in_sample=True))
+    assert belief == Belief("b", pytest.approx(64 / (64 + 49)), pytest.approx(np.log(64)))
+
+
+@pytest.mark.parametrize("classes", [2, 8, 1000])
+def test_a_refit_learns_how_often_expectations_fail_in_the_sample_and_outside_it(classes):
+    truth, items, people, labels = simulate(1, classes, [0.8] * 10, items=1000, each=5)
+    in_sample = np.arange(1000) % 2 == 0
+    wrong = np.arange(1000) < np.where(in_sample, 50, 600)
+    expected = (truth + wrong) % classes
+    fit = dawid_skene(
+        items, people, labels, classes=classes, expected=expected, in_sample=in_sample
+    )
+    assert fit.surprise_rates == pytest.approx((0.6, 0.05), abs=0.02)
+    assert fit.log_ratio[~wrong].mean() < -3 < 3 < fit.log_ratio[wrong].mean()
+
+
+def test_a_lucky_run_makes_nobody_an_expert_where_people_are_alike():
+    _, items, people, labels = simulate(0, 2, [0.6] * 100, each=7)
+    fit = dawid_skene(items, people, labels, classes=2)
+    assert fit.crowd_accuracy == pytest.approx(0.8, abs=0.02)
+    assert fit.accuracy.max() < 0.9 < fit.own_accuracy.max()
 
 
 def test_alpha_matches_krippendorffs_worked_example():

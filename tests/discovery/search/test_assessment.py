@@ -7,6 +7,7 @@ from sklearn.metrics import f1_score
 from discovery.errors import InputError
 from discovery.search.assessment import assess, screen
 from discovery.search.detection import best_cut
+from discovery.search.estimation import RateEstimator
 from discovery.search.evidence import CANT_TELL, NONE_OF_THESE, PENDING, Evidence
 from discovery.search.pool import Items
 from tests.discovery.search.worlds import World, resettle, rows_of, world
@@ -254,3 +255,20 @@ def test_new_items_from_another_embedder_are_refused(search, evidence):
 
     with pytest.raises(InputError, match="5 dimensions, and the campaign's 12"):
         screen(search, evidence, None, new)
+
+
+@pytest.mark.parametrize("visible", [True, False])
+def test_on_a_small_pool_the_estimate_does_not_run_above_its_sample(visible):
+    """Whether the search finds every error, or chases noise."""
+    case = world(600)
+    if not visible:
+        case = case.with_pool(embeddings=np.random.default_rng(0).normal(size=(600, 12)))
+    prepared, gaps = case.search(), []
+    for seed in range(40):
+        search = resettle(prepared, seed=seed)
+        knowledge = search.knowledge(case.run(search, batch=100))
+        sample = search.answered_sample(knowledge)
+        rate = RateEstimator.of(search.learner(knowledge, None), sample).overall()
+        gaps.append(rate.estimate - case.errors[slice(None) if visible else sample].mean())
+
+    assert np.mean(gaps) == pytest.approx(0, abs=0.002)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from discovery.search.rate import estimate_rate
+from discovery.search.rate import error_chances, error_count_range, estimate_rate
 
 SIZE = 5000
 MODELS = {
@@ -54,3 +54,23 @@ def test_items_without_a_verdict_widen_the_interval_both_ways():
     assert (rate.estimate, rate.sample_size) == (pytest.approx(0.2), 90)
     assert rate.low == pytest.approx(binomtest(18, 100).proportion_ci().low)
     assert rate.high == pytest.approx(binomtest(28, 100).proportion_ci().high)
+
+
+@pytest.mark.parametrize("rate", [0, 0.02, 0.3])
+def test_the_interval_allows_for_verdicts_that_stay_in_doubt(rate):
+    random, found = np.random.default_rng(0), []
+    for _ in range(200):
+        against = random.binomial(3, np.where(random.random(500) < rate, 0.8, 0.2))
+        found.append(
+            estimate_rate(error_chances(np.log(4) * (2 * against - 3)), np.zeros(500), 10**9)
+        )
+
+    assert np.mean([it.low <= rate <= it.high for it in found]) >= 0.93
+    assert np.mean([it.estimate for it in found]) == pytest.approx(rate, abs=0.012)
+
+
+def test_sure_labels_are_their_own_chances():
+    chances = error_chances(np.array([np.inf, -np.inf, np.nan, -np.inf]))
+
+    assert np.array_equal(chances, [1, 0, np.nan, 0], equal_nan=True)
+    assert error_count_range(chances[[0, 1, 3]]) == (1, 1)

@@ -1,0 +1,76 @@
+"""The researcher's own look at the sampled verdicts on which the error rate rests."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotation import corrections, questions, settling
+from annotation.models import Question, Task
+from annotation.tasks import oracle
+from backend.campaigns.models import Campaign
+from backend.campaigns.results import results_of
+from backend.datasets.contents import keys_at
+from backend.recruitment.forms import describe
+from backend.recruitment.views.page import campaign_page, done, paged, show
+from discovery.errors import InputError
+
+
+@dataclass(frozen=True)
+class Disputed:
+    question: Question
+    key: str
+    verdict: str
+    # How many people gave each answer, commonest first.
+    votes: list[tuple[str, int]]
+
+    @property
+    def is_error(self) -> bool:
+        return self.question.verdict not in (
+            oracle.verdict_of(self.question.expected),
+            oracle.CANT_TELL,
+        )
+
+
+@campaign_page
+def review(request: HttpRequest, campaign: Campaign) -> HttpResponse:
+    crowd = campaign.crowd
+    sampled = questions.posed_in(crowd, Task.ORACLE).filter(in_sample=True, verdict__isnull=False)
+    if request.method == "POST":
+        ruling, _, pk = request.POST.get("ruling", "").partition(":")
+        found = get_object_or_404(sampled, pk=int(pk[:18]) if pk.isdecimal() else 0)
+        if ruling == "wrong" and describe(found.verdict) != request.POST.get("shown"):
+            raise InputError("That verdict has changed since you opened the page. Look again.")
+        body = found.verdict if ruling == "wrong" else oracle.verdict_of(found.expected)
+        corrections.overrule(found, body, by=request.user.get_username())
+        back = f"{request.get_full_path()}#question-{found.pk}"
+        return done(request, "Your verdict stands, and the rate will follow.", back)
+
+    disputed = [
+        each.pk
+        for each in sampled.defer("stored_content")
+        if each.overruled
+        or each.verdict != oracle.verdict_of(each.expected)
+        or (each.settled and not settling.is_confirmed(crowd, each.settled, each.confidence))
+    ]
+    page = paged(request, sampled.filter(pk__in=disputed).order_by("pk"))
+    votes = {each.pk: Counter[str]() for each in page}
+    for pk, said in (
+        settling.counted_answers().filter(question__in=votes).values_list("question", "body")
+    ):
+        votes[pk][describe(said)] += 1
+    keys = keys_at(campaign.dataset, [each.subject for each in page])
+    return show(
+        request,
+        campaign,
+        "review",
+        title="Review the sampled errors",
+        results=results_of(campaign),
+        page=page,
+        reviewed=sampled.filter(overruled=True).count(),
+        rows=[
+            Disputed(each, key, describe(each.verdict), votes[each.pk].most_common())
+            for each, key in zip(page, keys, strict=True)
+        ],
+    )

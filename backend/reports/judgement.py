@@ -1,0 +1,33 @@
+"""Whose judgement an error rate is, in a sentence or two to stand beside it."""
+
+from backend.campaigns.results import Results
+from backend.reports.wording import counted
+
+
+def judgement_of(results: Results) -> str:
+    """Empty where there is no rate."""
+    figures, judges = results.figures, results.figures.judges
+    if figures.error_rate is None:
+        return ""
+    if judges is None:
+        return "An earlier version worked the rate out, and took every verdict as true."
+    kind = "simulated " if results.campaign.crowd.simulated else ""
+    people = f"{judges.people:,} {kind}{'participant' if judges.people == 1 else 'participants'}"
+    if not judges.people:
+        sentences = ["The rate goes by the supplied labels, which are taken as true."]
+    elif judges.cross_checked:
+        sentences = [
+            f"The rate is the judgement of {people}, checked against each other.",
+            "It allows for their slips, but not for mistakes that they share.",
+        ]
+    else:
+        who = f"one {kind}participant alone" if judges.people == 1 else f"{people}, one to an item"
+        sentences = [
+            f"The rate is the judgement of {who}.",
+            "The answers are taken as true, since no second answer shows their slips.",
+        ]
+    if judges.reviewed:
+        sentences.append(f"The researcher ruled on {counted(judges.reviewed, 'verdict')}.")
+    if judges.people and judges.supplied:
+        sentences.append(f"It takes {counted(judges.supplied, 'supplied label')} as true.")
+    return " ".join(sentences)

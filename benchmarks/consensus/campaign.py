@@ -1,0 +1,139 @@
+"""A campaign's oracle questions without Django: the product's weighing, stopping and refitting."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from discovery.consensus.dawid_skene import dawid_skene
+from discovery.consensus.redundancy import (
+    FIRST_SURPRISE_RATE,
+    GRACE,
+    NEWCOMER_ACCURACY,
+    SURE_TO_REPORT,
+    Belief,
+    Expectation,
+    is_guessing,
+    wants_another,
+    weigh,
+)
+from discovery.search.evidence import PENDING, Evidence
+from discovery.search.search import Search
+
+# As on a default campaign's pages.
+SHARE = 100
+# The label that a person gives to a pool row.
+Answer = Callable[[int, int], int]
+
+
+@dataclass
+class Question:
+    in_sample: bool
+    people: list[int] = field(default_factory=list)
+    labels: list[int] = field(default_factory=list)
+    belief: Belief | None = None
+
+
+class Campaign:
+    """`fixed` asks that many people each question, and None asks more while in doubt."""
+
+    def __init__(
+        self, search: Search, answer: Answer, at_once: int = 20, fixed: int | None = None
+    ) -> None:
+        self.search, self.answer, self.fixed = search, answer, fixed
+        self.classes = search.pool.classes
+        self.questions: dict[int, Question] = {}
+        self.team, self.done = list(range(at_once)), [0] * at_once
+        self.accuracy: dict[int, float] = {}
+        self.newcomer, self.rates = NEWCOMER_ACCURACY, (FIRST_SURPRISE_RATE,) * 2
+        self.random = np.random.default_rng(search.settings.seed)
+
+    def run(self, rounds: int, opinions: np.ndarray | None = None) -> Evidence:
+        search, budget = self.search, self.search.settings.budget
+        sample = set(search.sample(search.knowledge(Evidence()), budget).tolist())
+        reopened: list[int] = []
+        while True:
+            chosen = [it.row for it in search.next(self.evidence(), -(-budget // rounds), opinions)]
+            if not chosen and not reopened:
+                return self.evidence()
+            self.questions |= {row: Question(row in sample) for row in chosen}
+            for row in chosen + reopened:
+                self._ask(row)
+                while self._wanted(row):
+                    self._ask(row)
+            reopened = self._refit() if self.fixed != 1 else []
+
+    def evidence(self) -> Evidence:
+        beliefs = {row: question.belief for row, question in self.questions.items()}
+        if self.fixed == 1:
+            return Evidence({row: belief.label for row, belief in beliefs.items()})
+        return Evidence(
+            {
+                row: belief.label if belief.confidence >= SURE_TO_REPORT else PENDING
+                for row, belief in beliefs.items()
+            },
+            log_ratios={row: belief.log_ratio for row, belief in beliefs.items()},
+        )
+
+    @property
+    def answers(self) -> int:
+        return sum(self.done)
+
+    def _expectation(self, row: int) -> Expectation:
+        in_sample = self.questions[row].in_sample
+        return Expectation(int(self.search.pool.predicted[row]), self.rates[in_sample], in_sample)
+
+    def _wanted(self, row: int, grace: float = 0) -> bool:
+        question = self.questions[row]
+        count, agreeing = len(question.labels), question.labels.count(question.belief.label)
+        if self.fixed:
+            return count < self.fixed
+        expected = self._expectation(row)
+        return wants_another(question.belief, count, agreeing, self.classes, expected, grace)
+
+    def _ask(self, row: int) -> None:
+        question = self.questions[row]
+        free = [person for person in self.team if person not in question.people]
+        person = free[int(self.random.random() * len(free))] if free else self._recruit()
+        question.people.append(person)
+        question.labels.append(self.answer(person, row))
+        accuracies = [self.accuracy.get(each, self.newcomer) for each in question.people]
+        question.belief = weigh(question.labels, accuracies, self.classes, self._expectation(row))
+        self.done[person] += 1
+        if self.done[person] == SHARE:
+            self._replace(person)
+
+    def _recruit(self) -> int:
+        self.team.append(len(self.done))
+        self.done.append(0)
+        return self.team[-1]
+
+    def _replace(self, person: int) -> None:
+        self.team.remove(person)
+        self._recruit()
+
+    def _refit(self) -> list[int]:
+        """Returns the rows that want another answer after all."""
+        rows, questions = list(self.questions), list(self.questions.values())
+        seen, people = np.unique([it for q in questions for it in q.people], return_inverse=True)
+        fit = dawid_skene(
+            np.repeat(np.arange(len(rows)), [len(q.people) for q in questions]),
+            people,
+            np.array([it for q in questions for it in q.labels]),
+            classes=self.classes,
+            expected=self.search.pool.predicted[rows],
+            in_sample=np.array([q.in_sample for q in questions]),
+        )
+        self.accuracy = dict(zip(seen.tolist(), fit.accuracy.tolist(), strict=True))
+        self.newcomer, self.rates = fit.crowd_accuracy, fit.surprise_rates
+        for person, *record in zip(seen.tolist(), fit.own_accuracy, fit.compared, strict=True):
+            if person in self.team and is_guessing(*record, self.classes):
+                self._replace(person)
+        reopened = []
+        beliefs = map(Belief, fit.labels.tolist(), fit.confidence.tolist(), fit.log_ratio.tolist())
+        for row, question, belief in zip(rows, questions, beliefs, strict=True):
+            grace = GRACE if belief.label == question.belief.label else 0
+            question.belief = belief
+            if self._wanted(row, grace):
+                reopened.append(row)
+        return reopened
