@@ -147,6 +147,8 @@ class Representative(models.Model):
     position = models.PositiveIntegerField()
     # Null until the models have looked at the item, which they do only for an error.
     graph = models.JSONField(null=True)
+    # The model that found the graph's objects, if one did and it is known.
+    detector = models.TextField(blank=True)
     heat_map = models.CharField(max_length=200, blank=True)
     # What made the heat map: a saliency method, DELETION or SUPPLIED. Empty where it is not known.
     saliency = models.CharField(max_length=20, blank=True)

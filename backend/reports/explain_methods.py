@@ -82,7 +82,10 @@ def _proposals(results: Results, summary: Summary) -> Iterator[str]:
         yield "The objects proposed for marking were supplied with the data."
     else:
         but = f", except in {counted(supplied, 'picture')} with supplied boxes" if supplied else ""
-        yield f"Objects were proposed by {summary.models.detector}{but}."
+        # The setting can change while a campaign runs.
+        used = set(results.campaign.representatives.values_list("detector", flat=True)) - {""}
+        names = " and ".join(sorted(used)) or summary.models.detector
+        yield f"Objects were proposed by {names}{but}."
 
 
 def _masking(results: Results, summary: Summary) -> Iterator[str]:

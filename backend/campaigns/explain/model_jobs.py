@@ -60,7 +60,10 @@ def depict(claim: Claim, *, campaign: int, positions: list[int]) -> None:
         for item, graph, heat_map, method in zip(items, graphs, maps, methods, strict=True):
             shown = for_participant(with_relations(graph, prior)) if item.graph else graph
             found.representatives.filter(position=item.position).update(
-                graph=GRAPH.dump_python(shown, mode="json"), heat_map=heat_map, saliency=method
+                graph=GRAPH.dump_python(shown, mode="json"),
+                detector="" if item.text or item.graph else settings.DETECTOR,
+                heat_map=heat_map,
+                saliency=method,
             )
         jobs.soon(jobs.ADVANCE, campaign)
 

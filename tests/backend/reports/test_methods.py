@@ -1,8 +1,16 @@
 """The methods paragraph says what happened, where that is not what the settings ask for."""
 
+import numpy as np
+
+from backend.campaigns.explain import model_jobs
 from backend.campaigns.results import results_of
+from backend.jobs.progress import wait_for
 from backend.reports.methods import methods_of
 from backend.reports.summary import summary_of
+from backend.simulation import rehearsal
+from backend.simulation.people import CrowdSettings
+from backend.simulation.truth import read_truth
+from discovery.scenes import SceneGraph
 from tests.backend.helpers import imported, simulated, small_plan
 
 
@@ -26,3 +34,19 @@ def test_labels_known_beforehand_and_a_task_that_never_ran_are_reported_so(db, s
     said = methods(campaign)
     assert f"class of {results_of(campaign).figures.pool_size} pool items was known" in said
     assert "we chose 2 representatives" in said and "heat map" not in said
+
+
+def test_the_detector_named_is_the_one_that_ran(db, sample, settings, tmp_path, monkeypatch):
+    for name in ("scene_graphs", "detect_objects"):
+        monkeypatch.setattr(model_jobs, name, lambda images, **_: [SceneGraph()] * len(images))
+    settings.DETECTOR = settings.REGION_NAMER = settings.DESCRIBER = str(tmp_path)
+    dataset, crowd = imported(sample, boxes=""), CrowdSettings()
+    truth = read_truth(dataset, np.arange(dataset.size), sample.truth, sample.boxes)
+    plan = small_plan(8, explain_budget=2)
+    campaign = rehearsal.launch(dataset.classifiers.get(), plan, truth, crowd, owner=dataset.owner)
+    wait_for([campaign.topic])
+
+    (tmp_path / "later").mkdir()
+    settings.DETECTOR = str(tmp_path / "later")
+    rehearsal.rehearse(campaign, truth, crowd)
+    assert f"Objects were proposed by {settings.DETECTOR}." in methods(campaign)
