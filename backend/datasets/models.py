@@ -163,6 +163,11 @@ class Classifier(models.Model):
         """Its commit on the hub; empty if it is not from there, or none was recorded."""
         return hub.revision_in(self.reference)
 
+    @property
+    def pinned_name(self) -> str:
+        """With its commit, if it has one, since two versions on the hub have one name."""
+        return hub.at_revision(self.name, self.revision)
+
     def output_for(self, name: str) -> int:
         """Which of the model's outputs is that class of the dataset."""
         if name not in self.outputs:

@@ -50,8 +50,8 @@ def judge(claim: Claim, *, comparison: int) -> None:
     outcome = Compared(
         campaign=campaign.pk,
         simulated=campaign.crowd.simulated,
-        old_version=campaign.classifier.name,
-        new_version=classifier.name,
+        old_version=campaign.classifier.pinned_name,
+        new_version=classifier.pinned_name,
         regression=whole.verdict == "worse" or any(spot.verdict == "grown" for spot in spots),
         overall=whole,
         blind_spots=spots,

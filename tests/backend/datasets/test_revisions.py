@@ -79,7 +79,7 @@ def test_later_jobs_run_the_audited_revision_and_a_new_import_takes_the_newest(i
     assert again == pytest.approx(probabilities(first), abs=1e-6)
 
     second = imported("second")
-    assert (first.name, first.revision, second.revision) == (JUDGE, FIRST, SECOND)
+    assert (first.pinned_name, second.pinned_name) == (f"{JUDGE}@{FIRST}", f"{JUDGE}@{SECOND}")
     assert np.abs(probabilities(second) - probabilities(first)).max() > 0.1
     chosen = imported("chosen", f"{JUDGE}@{FIRST}", ending=" ")
     assert probabilities(chosen) == pytest.approx(probabilities(first), abs=1e-6)
