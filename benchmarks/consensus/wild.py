@@ -1,11 +1,11 @@
 """Whole campaigns on real classifiers, with each answer drawn from what real people said.
 
-People's mistakes are then shared wherever an item is ambiguous, as they are in a real study. The
-classifier's own scores stand in for embeddings, and there is no second opinion.
+People's mistakes are then shared wherever an item is ambiguous, as they are in a real study. An
+item's truth is its people's commonest answer. The classifier's own scores stand in for embeddings,
+and there is no second opinion.
 """
 
 import argparse
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -40,7 +40,7 @@ def hatecheck() -> Tables:
     return probabilities, scores, pd.crosstab(answers.index, answers.label)
 
 
-def rows(name: str, tables: Tables, budget: int, runs: int) -> list[list[str]]:
+def table_row(name: str, tables: Tables, budget: int, runs: int) -> list[str]:
     probabilities, vectors, counts = tables
     classes = probabilities.columns
     ids = probabilities.index[probabilities.max(axis=1) > THRESHOLD].intersection(counts.index)
@@ -50,28 +50,19 @@ def rows(name: str, tables: Tables, budget: int, runs: int) -> list[list[str]]:
     )
     prepared, shares = prepare(pool, SearchSettings()), said / said.sum(1, keepdims=True)
 
-    def run(trial: Trial, seed: int) -> dict[str, float]:
-        random = np.random.default_rng(seed)
-        search = Search(pool, SearchSettings(budget=budget, seed=seed), prepared)
-        return outcome(
-            trial, Campaign(search, lambda _, row: random.choice(len(classes), p=shares[row]))
-        )
-
     trial = Trial(pool, said.argmax(1), None)
-    labels = classes.get_indexer(_table(f"{name}/truth.csv").label.loc[ids])
-    return [
-        [
-            name,
-            str(budget),
-            truth,
-            f"{each.errors.mean():.1%}",
-            *cells_of(means([run(each, seed) for seed in range(runs)])),
-        ]
-        for truth, each in [
-            ("People's majority", trial),
-            ("The set's labels", replace(trial, truth=labels)),
-        ]
-    ]
+
+    def run(seed: int) -> dict[str, float]:
+        random = np.random.default_rng(seed)
+
+        def answer(_: int, row: int) -> int:
+            return random.choice(len(classes), p=shares[row])
+
+        search = Search(pool, SearchSettings(budget=budget, seed=seed), prepared)
+        return outcome(trial, Campaign(search, answer))
+
+    found = means([run(seed) for seed in range(runs)])
+    return [name, str(budget), f"{trial.errors.mean():.1%}", *cells_of(found)]
 
 
 def main() -> None:
@@ -79,12 +70,11 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=100)
     runs = parser.parse_args().runs
     print_table(
-        ["Set", "Budget", "Truth", "True rate", *COLUMNS],
+        ["Set", "Budget", "True rate", *COLUMNS],
         [
-            row
+            table_row(name, tables, budget, runs)
             for name, tables in {"cifar": cifar(), "hatecheck": hatecheck()}.items()
             for budget in (300, 1500)
-            for row in rows(name, tables, budget, runs)
         ],
     )
 

@@ -103,7 +103,7 @@ def dawid_skene(
     )
 
 
-def _pooling(earned: Floats, given: Floats, usual: float) -> float:
+def _pooling(earned: Floats | Ints, given: Floats | Ints, usual: float) -> float:
     """How many times ACCURACY_PRIOR a beta prior around the usual accuracy is worth here.
 
     By the method of moments, taking them to differ by one standard error more than they seem to.
@@ -156,7 +156,7 @@ class _Table:
 
     def surprise(self, belief: Floats) -> Floats:
         """The probability that each item's expected label is wrong."""
-        return 1 - np.bincount(self.item, belief * self.as_expected)
+        return np.asarray(1 - np.bincount(self.item, belief * self.as_expected), float)
 
     def surprise_rates(self, belief: Floats) -> Floats:
         surprises, items = (

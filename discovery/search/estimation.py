@@ -118,7 +118,7 @@ class RateEstimator:
         # The unseen errors cannot be fewer than none. Cutting off that side alone would bias the
         # rate upwards once the search has found most errors, so the other is cut to match.
         weights = self.passed_over[drawn][told] + 1e-9
-        likely = unknown * np.average(outcomes[told], weights=weights)
+        likely = unknown * float(np.average(outcomes[told], weights=weights))
         unseen = np.clip(unseen, max(2 * likely - unknown, 0), min(2 * likely, unknown))
         # When the verdicts prove an unlucky sample wrong, its interval must not shrink to a point.
         doubt = unknown * least_doubt(size)

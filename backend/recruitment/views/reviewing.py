@@ -38,8 +38,8 @@ def review(request: HttpRequest, campaign: Campaign) -> HttpResponse:
     crowd = campaign.crowd
     sampled = questions.posed_in(crowd, Task.ORACLE).filter(in_sample=True, verdict__isnull=False)
     if request.method == "POST":
-        ruling, _, pk = request.POST.get("ruling", "").partition(":")
-        found = get_object_or_404(sampled, pk=int(pk[:18]) if pk.isdecimal() else 0)
+        ruling, _, number = request.POST.get("ruling", "").partition(":")
+        found = get_object_or_404(sampled, pk=int(number[:18]) if number.isdecimal() else 0)
         if ruling == "wrong" and describe(found.verdict) != request.POST.get("shown"):
             raise InputError("That verdict has changed since you opened the page. Look again.")
         body = found.verdict if ruling == "wrong" else oracle.verdict_of(found.expected)
