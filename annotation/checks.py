@@ -42,7 +42,7 @@ def gold_from(crowd: Crowd, settled: QuerySet[Question]) -> int:
     posed = [
         Posed(question.subject, question.content, expected=question.verdict["label"])
         for question in settled.filter(verdict__has_key="label").order_by("pk")[:MOST_GOLD]
-        if question.verdict and settling.is_confirmed(crowd, question.settled, question.confidence)
+        if question.verdict and question.confirmed
     ]
     add_gold(crowd, posed)
     return len(posed)

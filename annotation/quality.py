@@ -188,9 +188,8 @@ def _revise_verdicts(crowd: Crowd, said: list[_Said], beliefs: _Beliefs) -> None
         # A finished crowd has nobody left to ask.
         if settled and crowd.state == Crowd.State.FINISHED:
             found = replace(found, wanted=0)
-        sure = settling.is_confirmed(crowd, settled, question.confidence)
-        still_sure = settling.is_confirmed(crowd, not found.wanted, found.confidence)
-        if (question.verdict, settled, sure) != (found.verdict, not found.wanted, still_sure):
+        before = (question.verdict, settled, question.confirmed)
+        if before != (found.verdict, not found.wanted, found.is_confirmed):
             _store(crowd, question.pk, found, given)
         elif _has_moved(question, found):
             reweighed.append((question.pk, found))

@@ -4,6 +4,7 @@ The caller holds the question's row lock. Only a holder of that lock adds or rem
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -12,11 +13,14 @@ from annotation.models import Answer, Crowd, Participant, Question, Slot, Task
 from annotation.prepared import Blank, Select, save
 from annotation.tasks import RULES
 from annotation.tasks.rules import Given, Settlement
-from discovery.consensus.redundancy import SURE_TO_REPORT
 
 # A started question goes before any new one, so that its verdict reaches the search soon.
 URGENT = 1e300
 REPORTS_TO_GIVE_UP = 3
+_SETTLEMENT_FIELDS = (
+    *("verdict", "confidence", "log_ratio", "answer_count"),
+    *("settled", "confirmed", "first_settled_at"),
+)
 
 
 def locked(questions: QuerySet[Question]) -> QuerySet[Question]:
@@ -61,29 +65,22 @@ def resettle_all(crowd: Crowd, question_ids: Iterable[int]) -> None:
 def apply(crowd: Crowd, question: Question, settlement: Settlement, answer_count: int) -> bool:
     """Stores a settlement and opens the slots that it asks for. Returns whether it is news."""
     states = dict(_SLOT_STATES(question=question.pk))
-    verdict, wanted = settlement.verdict, settlement.wanted
     if question.overruled:
-        verdict, wanted = question.verdict, 0
+        settlement = Settlement(question.verdict, 1, 0)
     elif list(states.values()).count(Slot.State.SKIPPED) >= REPORTS_TO_GIVE_UP:
-        verdict, wanted = verdict or RULES[question.task].unanswerable(), 0
+        verdict = settlement.verdict or RULES[question.task].unanswerable()
+        settlement = replace(settlement, verdict=verdict, wanted=0)
 
+    verdict, wanted = settlement.verdict, settlement.wanted
     news = (question.settled and question.verdict) != (not wanted and verdict)
     question.verdict, question.settled, question.answer_count = verdict, not wanted, answer_count
-    question.confidence = 1 if question.overruled else settlement.confidence
-    question.log_ratio = None if question.overruled else settlement.log_ratio
+    question.confidence, question.log_ratio = settlement.confidence, settlement.log_ratio
+    question.confirmed = settlement.is_confirmed
     if question.task == Task.ORACLE and question.first_settled_at:
         _update_gold(crowd, question)
     if question.settled and not question.first_settled_at:
         question.first_settled_at = timezone.now()
-    save(
-        question,
-        "verdict",
-        "confidence",
-        "log_ratio",
-        "answer_count",
-        "settled",
-        "first_settled_at",
-    )
+    save(question, *_SETTLEMENT_FIELDS)
 
     open_slots = [pk for pk, state in states.items() if state == Slot.State.OPEN]
     to_open = max(wanted - list(states.values()).count(Slot.State.LEASED), 0)
@@ -96,16 +93,11 @@ def apply(crowd: Crowd, question: Question, settlement: Settlement, answer_count
 
 def _update_gold(crowd: Crowd, question: Question) -> None:
     """Gold made from this verdict follows it, and tests nobody while it names no sure class."""
-    sure = is_confirmed(crowd, question.settled, question.confidence)
+    sure = question.settled and question.confirmed
     gold = crowd.questions.filter(
         purpose=Question.Purpose.GOLD, task=Task.ORACLE, subject=question.subject
     )
     gold.update(expected=question.verdict.get("label") if sure and question.verdict else None)
-
-
-def is_confirmed(crowd: Crowd, settled: bool, confidence: float) -> bool:
-    """Whether a label can be reported as known: a question may run out of answers in doubt."""
-    return settled and (confidence >= SURE_TO_REPORT or crowd.oracle_answers == 1)
 
 
 def new_slot(question: Question, priority: float) -> Slot:

@@ -6,7 +6,7 @@ from django.db.models import F, QuerySet
 
 from annotation.models import Answer, Crowd, Question, Task
 from annotation.questions import posed_in
-from annotation.settling import counted_answers, is_confirmed
+from annotation.settling import counted_answers
 from annotation.tasks.concepts import MARKING
 from annotation.tasks.oracle import CANT_TELL
 from discovery.scenes import Marking
@@ -23,7 +23,7 @@ class Verdict:
     answers: int
     settled: bool
     overruled: bool
-    # Settled, and sure enough to be reported.
+    # Sure enough to be reported. One can be settled in doubt, or confirmed while more are asked.
     confirmed: bool
     # The answers' log-likelihood ratio against the expected label. None if nothing was expected,
     # or the verdict is taken as true.
@@ -33,15 +33,13 @@ class Verdict:
 def labels(crowd: Crowd, *, provisional: bool = False) -> list[Verdict]:
     """Oracle verdicts in the order in which they first settled, then any provisional ones."""
     rows = _with_verdicts(crowd, Task.ORACLE, provisional).values_list(
-        "subject", "verdict", "confidence", "answer_count", "settled", "overruled", "log_ratio"
+        *("subject", "verdict", "log_ratio"),
+        *("confidence", "answer_count", "settled", "overruled", "confirmed"),
     )
+    weighed = crowd.oracle_answers != 1
     return [
-        Verdict(
-            *(subject, said.get("label"), said == CANT_TELL, confidence, count, settled, ruled),
-            confirmed=is_confirmed(crowd, settled, 1 if said == CANT_TELL else confidence),
-            log_ratio=None if crowd.oracle_answers == 1 else log_ratio,
-        )
-        for subject, said, confidence, count, settled, ruled, log_ratio in rows
+        Verdict(at, said.get("label"), said == CANT_TELL, *rest, log_ratio if weighed else None)
+        for at, said, log_ratio, *rest in rows
         if said
     ]
 

@@ -5,6 +5,7 @@ def carry_over(apps, schema_editor):
     apps.get_model("annotation", "Participant").objects.update(own_accuracy=models.F("accuracy"))
     # Each crowd is fitted again, which gives its verdicts their ratios.
     apps.get_model("annotation", "Crowd").objects.update(fitted_answers=0)
+    apps.get_model("annotation", "Question").objects.update(confirmed=models.F("settled"))
     questions = apps.get_model("annotation", "Question").objects.filter(task="oracle")
     for gold in questions.filter(purpose="gold"):
         source = questions.filter(crowd=gold.crowd_id, purpose="verdict", subject=gold.subject)
@@ -52,6 +53,11 @@ class Migration(migrations.Migration):
             field=models.FloatField(
                 help_text="The answers' log-likelihood ratio against the expected label.", null=True
             ),
+        ),
+        migrations.AddField(
+            model_name="question",
+            name="confirmed",
+            field=models.BooleanField(default=False, help_text="Sure enough to be reported."),
         ),
         migrations.RunPython(carry_over, migrations.RunPython.noop),
     ]

@@ -36,6 +36,7 @@ class Question(models.Model):
     )
     answer_count = models.PositiveIntegerField(default=0, help_text="Those that count.")
     settled = models.BooleanField(default=False)
+    confirmed = models.BooleanField(default=False, help_text="Sure enough to be reported.")
     first_settled_at = models.DateTimeField(null=True)
     overruled = models.BooleanField(default=False)
 

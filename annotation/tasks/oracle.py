@@ -1,13 +1,12 @@
 """The oracle task: which class is this?"""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
 from annotation.errors import InvalidAnswer
 from annotation.models import Crowd, Question
 from annotation.tasks.rules import Form, Given, Json, Settlement, parse
-from discovery.consensus.redundancy import Belief, Expectation, wants_another, weigh
+from discovery.consensus.redundancy import Belief, Expectation, is_confirmed, wants_another, weigh
 
 # The one on the screen and two loaded behind it, so that a quick person never waits.
 HELD = 3
@@ -51,15 +50,17 @@ def conclude(
     """Applies the stopping rule to the likeliest label, where None is "none of these"."""
     count, unsure = len(bodies), bodies.count(CANT_TELL)
     if 2 * unsure > count:
-        found = Settlement(CANT_TELL, unsure / count, int(unsure < 2))
-    else:
-        verdict, expected = verdict_of(belief.label), _expectation(crowd, question)
-        agreeing = bodies.count(verdict)
-        wanted = wants_another(belief, count, agreeing, len(crowd.classes), expected, grace)
-        found = Settlement(verdict, belief.confidence, int(wanted), belief.log_ratio)
-    if crowd.oracle_answers:
-        return replace(found, wanted=max(crowd.oracle_answers - count, 0))
-    return found
+        return Settlement(CANT_TELL, unsure / count, _wanted(crowd, count, unsure < 2))
+    verdict, expected = verdict_of(belief.label), _expectation(crowd, question)
+    agreeing = bodies.count(verdict)
+    another = wants_another(belief, count, agreeing, len(crowd.classes), expected, grace)
+    confirmed = crowd.oracle_answers == 1 or is_confirmed(belief, agreeing, another)
+    wanted = _wanted(crowd, count, another)
+    return Settlement(verdict, belief.confidence, wanted, belief.log_ratio, confirmed)
+
+
+def _wanted(crowd: Crowd, count: int, another: bool) -> int:
+    return max(crowd.oracle_answers - count, 0) if crowd.oracle_answers else int(another)
 
 
 def _expectation(crowd: Crowd, question: Question) -> Expectation[str | None] | None:

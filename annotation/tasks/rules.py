@@ -27,6 +27,12 @@ class Settlement:
     # How many more answers to ask for now. With none, the verdict is settled.
     wanted: int
     log_ratio: float | None = None
+    # Whether the verdict is sure enough to be reported. None leaves that to its being settled.
+    sure: bool | None = None
+
+    @property
+    def is_confirmed(self) -> bool:
+        return not self.wanted if self.sure is None else self.sure
 
 
 class Rules(Protocol):

@@ -17,15 +17,20 @@ def tiebreak_of(audit: Campaign) -> Campaign | None:
     return found.campaign if found else None
 
 
-def settled_labels(campaign: Campaign) -> Ints:
+def settled_labels(campaign: Campaign, *, even_doubtful: bool = False) -> Ints:
     """By position: the imported or inherited label, or else the settled verdict of the campaign
     or its tie-break. Byte-identical items share one. A verdict that awaits another person is none.
+
+    One that was settled in doubt is no label either, except to compare versions: most of those go
+    against the old version, so leaving them out would flatter it.
     """
     dataset = campaign.dataset
     groups, by_group = storage.load_array(dataset.groups), np.full(dataset.size, UNASKED)
     classes: dict[str | None, int] = {name: at for at, name in enumerate(dataset.classes)}
     for source in filter(None, (campaign, tiebreak_of(campaign))):
         for verdict in verdicts.labels(source.crowd):
+            if not (verdict.confirmed or even_doubtful):
+                continue
             label = CANT_TELL if verdict.cant_tell else classes.get(verdict.label, NONE_OF_THESE)
             by_group[groups[verdict.subject]] = label
     known = known_labels(campaign)

@@ -10,9 +10,9 @@ from discovery.consensus.redundancy import (
     FIRST_SURPRISE_RATE,
     GRACE,
     NEWCOMER_ACCURACY,
-    SURE_TO_REPORT,
     Belief,
     Expectation,
+    is_confirmed,
     is_guessing,
     wants_another,
     weigh,
@@ -32,6 +32,10 @@ class Question:
     people: list[int] = field(default_factory=list)
     labels: list[int] = field(default_factory=list)
     belief: Belief | None = None
+
+    @property
+    def agreeing(self) -> int:
+        return self.labels.count(self.belief.label)
 
 
 class Campaign:
@@ -69,7 +73,7 @@ class Campaign:
             return Evidence({row: belief.label for row, belief in beliefs.items()})
         return Evidence(
             {
-                row: belief.label if belief.confidence >= SURE_TO_REPORT else PENDING
+                row: belief.label if self._confirmed(row) else PENDING
                 for row, belief in beliefs.items()
             },
             log_ratios={row: belief.log_ratio for row, belief in beliefs.items()},
@@ -83,13 +87,18 @@ class Campaign:
         in_sample = self.questions[row].in_sample
         return Expectation(int(self.search.pool.predicted[row]), self.rates[in_sample], in_sample)
 
+    def _in_doubt(self, row: int, grace: float = 0) -> bool:
+        question, expected = self.questions[row], self._expectation(row)
+        counts = len(question.labels), question.agreeing
+        return wants_another(question.belief, *counts, self.classes, expected, grace)
+
     def _wanted(self, row: int, grace: float = 0) -> bool:
+        count = len(self.questions[row].labels)
+        return count < self.fixed if self.fixed else self._in_doubt(row, grace)
+
+    def _confirmed(self, row: int) -> bool:
         question = self.questions[row]
-        count, agreeing = len(question.labels), question.labels.count(question.belief.label)
-        if self.fixed:
-            return count < self.fixed
-        expected = self._expectation(row)
-        return wants_another(question.belief, count, agreeing, self.classes, expected, grace)
+        return is_confirmed(question.belief, question.agreeing, self._in_doubt(row, GRACE))
 
     def _ask(self, row: int) -> None:
         question = self.questions[row]

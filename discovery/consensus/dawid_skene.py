@@ -46,7 +46,7 @@ LEAST_CHANCE = 1e-15
 
 @dataclass(frozen=True)
 class Fit:
-    # By item: the likeliest of the labels that people gave, as `redundancy.Belief` has it.
+    # By item: as `redundancy.Belief` has them. The label is one that somebody gave.
     labels: Ints
     confidence: Floats
     log_ratio: Floats  # NaN where no label is expected.
@@ -84,7 +84,8 @@ def dawid_skene(
         belief, before = table.updated(belief, leave_out=classes > FEW_CLASSES), belief
         if np.abs(belief - before).mean() < TOLERANCE:
             break
-    best = np.lexsort((-belief, table.votes == 0, table.item))[table.first]
+    unaided = belief / table.expectation_odds(belief)
+    best = np.lexsort((-unaided, table.votes == 0, table.item))[table.first]
     final, rates = table.updated(belief, leave_out=True), table.surprise_rates(belief)
     surprise = np.clip(table.surprise(final), LEAST_CHANCE, 1 - LEAST_CHANCE)
 
@@ -167,6 +168,11 @@ class _Table:
             (surprises + SURPRISE_PRIOR * FIRST_SURPRISE_RATE) / (items + SURPRISE_PRIOR)
         )
 
+    def expectation_odds(self, belief: Floats) -> Floats:
+        """How many times likelier each candidate is beforehand than an unexpected class."""
+        rates = self.surprise_rates(belief)[self.strata[self.item]]
+        return np.where(self.as_expected, (1 - rates) / rates * self.rivals, 1)
+
     def credit(self, belief: Floats) -> Floats:
         """The probability that each answer is right, or 0 where it cannot be compared."""
         credit = np.bincount(self.answer, belief[self.candidate] * self.right)
@@ -206,8 +212,7 @@ class _Table:
         likelihood /= total(self.row, weight) + pooling * ROW_PRIOR
         score = np.bincount(self.candidate, np.log(likelihood))
         # The prior odds of a class against one that nobody named.
-        rates = self.surprise_rates(belief)[self.strata[self.item]]
-        by_expectation = np.where(self.as_expected, (1 - rates) / rates * self.rivals, 1)
+        by_expectation = self.expectation_odds(belief)
         by_frequency = total(self.truth, belief) + CROWD_PRIOR
         by_frequency /= len(self.first) / self.classes + CROWD_PRIOR
         score += np.log(np.where(self.expecting[self.item], by_expectation, by_frequency))

@@ -24,7 +24,7 @@ SURE_OF_EXPECTED = 0.9
 SURE_OF_SAMPLED = 0.975
 # A false error is reported, and also draws the search towards its neighbours.
 SURE_OF_SURPRISE = 0.99
-# When nobody more will be asked, a verdict less sure than this stays unconfirmed.
+# People can run out before a verdict is firm. One that is less sure than this stays unconfirmed.
 SURE_TO_REPORT = 0.9
 # A settled verdict gets this much benefit of the doubt, or every refit would reopen a few.
 GRACE = 0.02
@@ -45,7 +45,10 @@ class Expectation(Generic[Label]):
 
 @dataclass(frozen=True)
 class Belief(Generic[Label]):
-    """The likeliest of the labels that people gave, and its probability."""
+    """The label that the answers alone favour, and its probability given what was expected too.
+
+    An expectation never picks the label, so a verdict is fair to any classifier.
+    """
 
     label: Label
     confidence: float
@@ -69,14 +72,13 @@ def weigh(
     evidence: dict[Label, float] = defaultdict(float)
     for label, accuracy in zip(labels, accuracies, strict=True):
         evidence[label] += max(log(accuracy * rivals / (1 - accuracy)), 0)
-    named = list(evidence)
+    best = max(evidence, key=evidence.__getitem__)
     if expected:
         prior = log((1 - expected.surprise_rate) / expected.surprise_rate * rivals)
         evidence[expected.label] += prior
     top = max(evidence.values())
     odds = {label: exp(each - top) for label, each in evidence.items()}
     unnamed = max(rivals + 1 - len(odds), 0) * exp(-top)
-    best = max(named, key=odds.__getitem__)
     confidence = odds[best] / (sum(odds.values()) + unnamed)
     if not expected:
         return Belief(best, confidence)
@@ -111,6 +113,11 @@ def wants_another(
             else sure >= SURE_OF_EXPECTED and belief.confidence >= SURE_TO_REPORT
         )
     return not firm and answers < MOST_ANSWERS
+
+
+def is_confirmed(belief: Belief[Label], agreeing: int, wants_another: bool) -> bool:
+    """Whether a label can be reported as known. That takes less than being firm."""
+    return belief.confidence >= SURE_TO_REPORT and (agreeing >= 2 or not wants_another)
 
 
 def is_guessing(accuracy: float, answers: int, classes: int) -> bool:

@@ -130,6 +130,12 @@ def test_a_question_that_runs_out_of_answers_in_doubt_is_settled_but_unconfirmed
     assert not verdicts.labels(crowd)[0].confirmed
 
 
+def test_a_small_team_that_agrees_confirms_a_surprise_that_is_not_yet_firm():
+    crowd = make_crowd(1, expected="a", classes=["a", "b"], surprise_rate=0.02)
+    assert answers_needed(crowd, "bbb", 0.9) is None
+    assert verdicts.labels(crowd, provisional=True)[0].confirmed
+
+
 def test_disagreement_asks_more_people_but_not_for_ever():
     assert answers_needed(make_crowd(1), ["kitchen", "office", "office", "office"]) == 3
     assert answers_needed(make_crowd(1), ["kitchen", "office"] * 5, 0.7) == 7

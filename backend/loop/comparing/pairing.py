@@ -33,7 +33,7 @@ def pair_of(comparison: Comparison, results: Results) -> VersionPair:
         audit=Audit(
             plan.threshold, critical, plan.search.seed, sampled, known_labels(campaign) != UNASKED
         ),
-        labels=settled_labels(campaign),
+        labels=settled_labels(campaign, even_doubtful=True),
         retrained_on=stored["retrained_on"],
         asked=asked,
         groups=load_array(dataset.groups),

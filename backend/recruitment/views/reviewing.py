@@ -52,7 +52,7 @@ def review(request: HttpRequest, campaign: Campaign) -> HttpResponse:
         for each in sampled.defer("stored_content")
         if each.overruled
         or each.verdict != oracle.verdict_of(each.expected)
-        or (each.settled and not settling.is_confirmed(crowd, each.settled, each.confidence))
+        or (each.answer_count > 1 and not each.confirmed)
     ]
     page = paged(request, sampled.filter(pk__in=disputed).order_by("pk"))
     votes = {each.pk: Counter[str]() for each in page}

@@ -82,6 +82,7 @@ def test_weighing_is_bayes_rule():
 def test_a_rare_surprise_takes_more_answers_to_believe():
     belief = weigh(["b"] * 3, [0.8] * 3, 2, Expectation("a", 0.02, in_sample=True))
     assert belief == Belief("b", pytest.approx(64 / (64 + 49)), pytest.approx(np.log(64)))
+    assert weigh("abb", [0.8] * 3, 2, Expectation("a", 0.02, in_sample=True)).label == "b"
 
 
 @pytest.mark.parametrize("classes", [2, 8, 1000])
