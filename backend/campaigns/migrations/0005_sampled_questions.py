@@ -47,7 +47,7 @@ def summarise_again(apps, schema_editor):
 class Migration(migrations.Migration):
     dependencies = [
         ("annotation", "0002_verdict_weights"),
-        ("campaigns", "0003_saliency"),
+        ("campaigns", "0004_detector"),
         ("jobs", "0002_stable_names"),
     ]
 
