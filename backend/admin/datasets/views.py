@@ -68,10 +68,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         classifier=classifier,
         threshold=threshold,
         understood=understood,
-        tables=[
-            (table, sorted(table.roles.items()), account.left_out(table))
-            for table in account.tables
-        ],
+        tables=[(table, table.by_role(), account.left_out(table)) for table in account.tables],
         class_matches=account.classes,
         most_predicted=max(count.predicted for count in understood.classes),
         histogram=charts.histogram(understood.confidences, threshold),

@@ -102,7 +102,10 @@ class _Merger:
     def add(self, each: ClassList) -> Ints:
         """Where each name of the list stands among `names`."""
         known = len(self.names)
-        natural = sorted(each.names, key=lambda name: (class_numbers([name]), class_key(name)))
+        # Of one class's spellings, the shortest has no stray full stop or wide letter.
+        natural = sorted(
+            each.names, key=lambda it: (class_numbers([it]), class_key(it), len(it.encode()))
+        )
         for name in filter(None, each.names if each.declared else natural):
             if self._places.setdefault(self._identity[name], len(self.names)) == len(self.names):
                 plain = self._numeric and each.used_as != "dataset"
@@ -142,31 +145,33 @@ class _Merger:
             accepted = name in self._confirmed or self._reading.options.new_classes
             if self.place(name) < known or (accepted and not listed):
                 continue
-            meant = nearest_name(name, old) or self._synonym(name, unused, known, labels)
+            near = nearest_name(name, old)
+            meant = [near] if near else self._synonyms(name, unused, known, labels)
             gap = each.used_as == "labels" and class_key(name) in _PERHAPS_GAPS
             if listed or meant or gap:
+                which, new = (quoted(meant[0]), meant[0]) if len(meant) == 1 else ("one", "CLASS")
                 fix = f"add it to {self._first.origin}" if listed else "give --new-classes"
                 raise InputError(
                     f"{each.origin} has the class {quoted(name)}, which is not among those of "
                     f"{self._first.origin} ({some(old)}). "
-                    + f"If it is {quoted(meant)}, give {each.option(name, meant)}. " * bool(meant)
                     + f"If it means unknown, give {each.option(name, '')}. " * gap
+                    + f"If it is {which} under another name, give {each.option(name, new)}. "
                     + f"If it is a class of its own, {fix}."
                 )
         self._reading.note(f"Only {each.origin} has {some(self.names[known:])} among its classes.")
 
-    def _synonym(self, name: str, unused: list[int], known: int, labels: Ints | None) -> str:
-        """The old class that a new one may stand for: one that its list lacks, or always gets."""
+    def _synonyms(self, name: str, unused: list[int], known: int, labels: Ints | None) -> list[str]:
+        """The old classes that a new one may stand for: those its list lacks, or it always gets."""
         guesses = np.zeros(0, int)
         if labels is not None and self._predicted is not None:
             guesses = self._predicted[(labels == self.place(name)) & (self._predicted >= 0)]
         if not len(guesses):
-            return self.names[unused[0]] if unused else ""
+            return [self.names[at] for at in unused]
         usual = int(np.bincount(guesses).argmax())
         steady = len(guesses) >= _STEADY_ITEMS and (guesses == usual).mean() >= _STEADY_SHARE
         # Numbers may all be shifted by one, so that the usual class is in use as well.
         shifted = unused and class_numbers([name])
-        return self.names[usual] if usual in unused or shifted or (steady and known > 1) else ""
+        return [self.names[usual]] if usual in unused or shifted or (steady and known > 1) else []
 
 
 def _identities(translation: Translation) -> dict[str, str]:

@@ -121,13 +121,26 @@ class ItemIndex:
         """The rows that name an item, each one's item, and the column of ids."""
         column = self.id_column(table)
         ids = table.filled(column, "id", limits.MAX_ID_LENGTH)
-        items = self.match(table.name, ids, table.error, table.reading)
+        items = self.match(table.name, self._as_ids(table, ids), table.error, table.reading)
         if not (items >= 0).any():
             raise InputError(f"{table.name} names no item that can be read.")
         joined = table.where(items >= 0)
         if ids[0].isdecimal() and not table.chosen(columns.ID):
             self._check_numbers(joined, items[items >= 0], column, ids)
         return joined, items[items >= 0], column
+
+    def _as_ids(self, table: Table, names: list[str]) -> list[str]:
+        """The items' ids, for a file that knows the items only by their table's row names."""
+        source = self._source
+        if not source or not names[0].isdecimal() or any(map(self.candidates, names)):
+            return names
+        for column in _row_numbers(source)[:1]:
+            ids = dict(zip(source.texts(column), self.ids, strict=True))
+            if len(ids) == len(self) and not ids.keys().isdisjoint(names):
+                heading = quoted(source.heading(column))
+                table.reading.note(f"{table.name} was joined on column {heading} of {source.name}.")
+                return [ids.get(name, name) for name in names]
+        return names
 
     def match(
         self,
@@ -159,15 +172,17 @@ class ItemIndex:
             raise error(at, f"the item {quoted(self.ids[items[at]])} is named twice.")
         if strays := np.flatnonzero(items == _UNKNOWN).tolist():
             names, missing = [ids[at] for at in strays], self.missing(items)
-            if len(missing) == len(self) or (
+            some_fit = len(missing) < len(self)
+            if not some_fit or (
                 _may_be_meant(names, missing) and not reading.options.skip_unknown_ids
             ):
                 raise error(
                     strays[0],
                     f"no item has the id {quoted(names[0])}, and nothing here names "
-                    f"{some(missing, 3)}. Write the ids as the items have them, or choose another "
-                    "column with --column id=HEADING. If the file is also about other items, give "
-                    "--skip-unknown-ids.",
+                    f"{some(missing, 3)}. Write the ids as the items have them, or choose a "
+                    "table's ids with --column id=HEADING."
+                    + " If the file is also about other items, give --skip-unknown-ids."
+                    * some_fit,
                 )
             reading.note(f"{origin}: passed over {some(names, 3)}, which no item has as its id.")
         return items
@@ -175,21 +190,13 @@ class ItemIndex:
     def _check_numbers(self, table: Table, items: Ints, column: int, ids: list[str]) -> None:
         """Numbers fit some item even when they only count the rows, so look for a sign of that."""
         source = self._source
-        for at, name in enumerate(table.plain_header):
-            if not source or at == column or at in _row_numbers(table) or not name:
-                continue
-            if name not in source.plain_header or at in table.matching(*_NO_WITNESS):
-                continue
-            if not columns.is_key(table.header[at]) and at in table.numeric(but=()):
-                continue
-            own = source.texts(source.plain_header.index(name))
-            if len(known := set(own) - {""}) * 2 <= len(own):
-                continue
+        for at, own in _witnesses(table, source, column) if source else ():
+            known = set(own) - {""}
             for row, (item, cell) in enumerate(zip(items.tolist(), table.texts(at), strict=True)):
                 if cell != own[item] and cell in known:
                     raise table.error(
                         row,
-                        f"{quoted(table.header[at])} is {quoted(cell)}, but {source.name} has "
+                        f"{quoted(table.header[at])} is {quoted(cell)}, but the items have "
                         f"{quoted(own[item])} for the id {quoted(self.ids[item])}. Choose the "
                         "column that names the items, with --column id=HEADING.",
                     )
@@ -203,7 +210,15 @@ class ItemIndex:
                 )
 
 
-_NO_WITNESS = (columns.LABEL, columns.PREDICTION)
+def _witnesses(table: Table, source: Table, id_column: int) -> Iterator[tuple[int, list[str]]]:
+    """The columns that tell items apart and that the items' table has too, with its values."""
+    others = {id_column, *_row_numbers(table), *table.matching(columns.LABEL, columns.PREDICTION)}
+    others |= {at for at in table.numeric(but=()) if not columns.is_key(table.header[at])}
+    for at, name in enumerate(table.plain_header):
+        if name and at not in others and name in source.plain_header:
+            own = source.texts(source.plain_header.index(name))
+            if 2 * len(set(own)) > len(own):
+                yield at, own
 
 
 def _endings(path: str) -> Iterator[str]:

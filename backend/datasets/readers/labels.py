@@ -126,4 +126,11 @@ def _numbered(table: Table, role: columns.Role) -> tuple[tuple[str, ...], Ints]:
     names = table.filled(table.require(role), role.name, limits.MAX_ID_LENGTH)
     composed = (unicodedata.normalize("NFC", name) for name in names)
     codes = [numbers.setdefault(name, len(numbers)) for name in composed]
+    spellings: dict[str, str] = {}
+    for name in numbers:
+        if (other := spellings.setdefault(name.casefold(), name)) != name:
+            table.reading.note(
+                f"{quoted(other)} and {quoted(name)} were taken as two {role.name}s."
+            )
+            break
     return tuple(numbers), np.array(codes, dtype=np.int64)

@@ -148,29 +148,43 @@ def _adding_up(table: Table, taken: Collection[int | None]) -> dict[int, str]:
 
 def _ranks(table: Table) -> list[tuple[int, int]]:
     """Columns like `label_1` and `score_1`, `top1` and `top1_prob`, or `out.0.label`, by rank."""
-    labels: dict[int, list[int]] = {}
-    scores: dict[int, list[int]] = {}
+    # The columns whose headings differ only in their last number, by that number.
+    series: dict[tuple[str, ...], dict[int, int]] = {}
     for at, heading in enumerate(table.header):
         words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
         numbers = re.findall(r"\d{1,9}", heading) or ["1"] * ("." in heading)
         if words and numbers and not {"true", "gold", "gt"} & set(words):
-            for kind, found in ((_LABEL, labels), (_SCORE, scores)):
-                if re.fullmatch(kind, words[-1]):
-                    found.setdefault(int(numbers[-1]), []).append(at)
-    if not scores or min(scores) > 1 or not scores.keys() <= labels.keys():
+            series.setdefault(tuple(words), {})[int(numbers[-1])] = at
+    scored = [words for words in series if re.fullmatch(_SCORE, words[-1])]
+    found = [
+        ranks
+        for words in sorted(series.keys() - scored)
+        for scores in scored
+        if (ranks := _paired(table, series[words], series[scores], words[-1]))
+    ]
+    # Where each rank has both a class's number and its name, the name says more.
+    numeric = table.numeric(but=())
+    found = [ranks for ranks in found if ranks[0][0] not in numeric] or found
+    if len(found) > 1 and not table.matching(columns.CONFIDENCE):
+        raise InputError(
+            f"{table.name} has several labels or scores of one rank. Choose the prediction's, "
+            f"with {table.option(columns.PREDICTION)} and {table.option(columns.CONFIDENCE)}."
+        )
+    return found[0] if found else []
+
+
+def _paired(
+    table: Table, labels: dict[int, int], scores: dict[int, int], word: str
+) -> list[tuple[int, int]]:
+    """Each rank's two columns; none if `labels`, whose headings end in `word`, are no classes."""
+    if min(scores) > 1 or not scores.keys() <= labels.keys():
         return []
-    ranks = [(labels[rank][0], scores[rank][0]) for rank in sorted(scores)]
-    names = [label for label, _ in ranks]
-    values = table.sample.floats(names)
-    # `label_0` and `label_1` may also be true labels, one to a column, or probabilities.
-    one_hot = len(ranks) > 1 and np.isin(values, (0, 1)).all() and "." not in table.header[names[0]]
-    falling = (np.diff(table.sample.floats([score for _, score in ranks])) <= 0).all()
-    if _graded(table, names) or (one_hot and not (len(ranks) == 2 and falling)):
+    names, values = ([each[rank] for rank in sorted(scores)] for each in (labels, scores))
+    falling = len(scores) > 1 and not (np.diff(table.sample.floats(values)) > 0).any()
+    # Columns of 0 and 1 may also be the true label, one class to a column.
+    numbers = table.sample.floats(names)
+    one_hot = len(scores) > 1 and np.isin(numbers, (0, 1)).all()
+    ranking = len(scores) == 2 and (falling or (numbers == (0, 1)).all())
+    if _graded(table, names) or (one_hot and not ranking):
         return []
-    for alike in (*labels.values(), *scores.values()):
-        if len(alike) > 1 and not table.matching(columns.CONFIDENCE):
-            raise InputError(
-                f"{table.name} has several labels or scores of one rank. Choose the prediction's, "
-                f"with {table.option(columns.PREDICTION)} and {table.option(columns.CONFIDENCE)}."
-            )
-    return ranks
+    return list(zip(names, values, strict=True)) if falling or re.fullmatch(_LABEL, word) else []

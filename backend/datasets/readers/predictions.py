@@ -16,7 +16,7 @@ from backend.datasets.readers.opening import open_table
 from backend.datasets.readers.tables import Table
 from backend.datasets.readers.understanding import Reading
 from discovery.arrays import Floats, Ints
-from discovery.classes import class_key
+from discovery.classes import class_key, class_numbers
 from discovery.errors import InputError
 
 _ROUNDING = 1e-4
@@ -155,6 +155,11 @@ def _per_class(table: Table, layout: Layout) -> tuple[tuple[str, ...], Predictio
             f"those are not the classes, give {table.option(columns.PROBABILITIES)} for each.",
         )
     predicted = _choices(table, layout, names, np.arange(len(names))[None], values)
+    if len(names) > 2 and class_numbers(names) and predicted.any() and (np.diff(values) <= 0).all():
+        raise InputError(
+            f"{table.name}: the scores fall from left to right in every row, so they seem to be "
+            f"ranks and not classes. If so, give {table.option(columns.CONFIDENCE, layout.scores[0])}."
+        )
     return names, Predictions(predicted, values[np.arange(len(table)), predicted], values)
 
 

@@ -2,8 +2,8 @@
 
 import csv
 import warnings
-from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -109,18 +109,28 @@ def quotes_of(path: Path, encoding: str, separator: str, header_row: int) -> str
 
 
 def json_records(path: Path, encoding: str) -> Iterator[Record]:
-    for number, line in enumerate(lines(path, encoding), 1):
-        if line.isspace():
-            continue
-        record = None
-        with suppress(ValueError):
-            record = from_json(line)
+    """The objects on each line, or those of one array, which are numbered from 1."""
+    values: Iterable[tuple[int, Any]] = (
+        (number, _parsed(line))
+        for number, line in enumerate(lines(path, encoding), 1)
+        if not line.isspace()
+    )
+    if next(filter(str.strip, lines(path, encoding)), "").lstrip().startswith("["):
+        values = enumerate(_parsed("".join(lines(path, encoding))) or [None], 1)
+    for number, record in values:
         if not isinstance(record, dict):
             raise InputError(
                 f"{path.name}, row {number}: this is not a whole, valid JSON object. "
-                "JSON Lines has one {...} on each line."
+                "JSON Lines has one {...} on each line, with the item's id in it."
             )
         yield number, flattened(record)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return from_json(text)
+    except ValueError:
+        return None
 
 
 def flattened(value: Any, prefix: str = "") -> dict[str, str]:

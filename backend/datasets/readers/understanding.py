@@ -15,6 +15,11 @@ class TableRoles:
     header: list[str]
     roles: dict[str, list[str]] = field(default_factory=dict)
 
+    def by_role(self) -> list[tuple[str, list[str]]]:
+        """With the id first, whichever way a database orders the keys."""
+        place = {"id": -1, "task": -1, "confidence": 1, "description": 1}
+        return sorted(self.roles.items(), key=lambda pair: (place.get(pair[0], 0), pair[0]))
+
 
 @dataclass(frozen=True)
 class ClassMatch:
@@ -49,7 +54,7 @@ class Understanding:
     def sentences(self) -> list[str]:
         lines = []
         for table in self.tables:
-            parts = [f"{role} from {some(names, 3)}" for role, names in sorted(table.roles.items())]
+            parts = [f"{role} from {some(names, 3)}" for role, names in table.by_role()]
             rest = f" Left out: {some(unused)}." if (unused := self.left_out(table)) else ""
             lines.append(f"{table.used_as.capitalize()} in {table.file}: {'; '.join(parts)}.{rest}")
         return lines + [match.sentence() for match in self.classes]

@@ -118,7 +118,7 @@ def test_a_class_that_is_never_predicted_is_a_class():
         ([MODEL, labelled("1", "-1")], "has no class -1.*'labels:-1='"),
         ([MODEL, model("cat", "dog", "emu"), labelled("0")], "differently"),
         ([predicted("0", "1"), labelled("1", "2")], "'labels:2=1'"),
-        ([predicted("1", "0"), labelled("1", "-1")], "'labels:-1=0'.*'labels:-1='"),
+        ([predicted("1", "0"), labelled("1", "-1")], "'labels:-1='.*'labels:-1=0'"),
         ([predicted("0", "1", "1"), labelled("0", "1", "-1")], "means unknown.*'labels:-1='"),
         ([predicted("a", "b", "b"), labelled("a", "b", "Unknown")], "means unknown"),
         ([predicted("null", "a"), labelled("NULL", "a")], "may mean unknown, or the class 'null'"),

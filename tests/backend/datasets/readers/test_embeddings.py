@@ -41,6 +41,8 @@ def test_the_vectors_are_in_memory_only_once(tmp_path):
         ("id,x1,label,x2\na,0.5,0,-2", "e.csv"),
         ("id,fold,timestamp,score,views,e0,e1\na,1,1700000000,.9,12,0.5,-2", "e.csv"),
         (",id,user_id,x,y,split\n0,a,7,0.5,-2,1", "e.csv"),
+        ("e10,e2,id\n-2,0.5,a", "e.csv"),
+        ('[{"id": "a",\n "vector": [0.5, -2]}]', "e.json"),
         ('id,embedding\na,"[0.5, -2.0]"', "e.csv"),
         ('{"id": "a", "size": 3, "vector": [0.5, -2]}', "e.jsonl"),
     ],

@@ -99,8 +99,14 @@ def test_a_real_id_wins_over_the_row_number(write, counter, first, second):
 @pytest.mark.parametrize("id", ["", "id"])
 def test_numbers_that_another_column_contradicts_are_refused(write, id):
     index = index_of(write(f"{id},text\n0,good\n1,bad", "items.csv"))
-    with pytest.raises(InputError, match=r"row 2: 'text' is 'bad', but items\.csv has 'good'"):
+    with pytest.raises(InputError, match=r"row 2: 'text' is 'bad', but the items have 'good'"):
         labels_of(write(f"{id},text,label\n0,bad,neg\n1,good,pos"), index)
+
+
+def test_a_file_may_know_the_items_by_their_row_names(write, reading):
+    index = index_of(write(",review_id,text\n0,r1,good\n1,r2,bad", "items.csv"))
+    assert labels_of(write("id,label\n1,neg\n0,pos"), index, reading) == ["pos", "neg"]
+    assert reading.notices == ["table.csv was joined on column '#1' of items.csv."]
 
 
 def test_row_numbers_are_not_taken_for_shuffled_ids(write):

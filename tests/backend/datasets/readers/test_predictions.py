@@ -44,6 +44,8 @@ def scored(write, heading, **by_class):
         "id,cat (%),dog (%)\nc,40,60\na,90,10",
         "id,label_1,score_1,label_2,score_2\nc,dog,.6,cat,.2\na,cat,.9,,",
         "id,top1,top2,top1_prob,top2_prob,label\nc,dog,cat,.6,.2,cat\na,cat,dog,.9,.05,cat",
+        "id,intent_1,p_1,intent_2,p_2\nc,dog,.6,cat,.4\na,cat,.9,dog,.1",
+        "id,top1_idx,top1_name,top1_p,top2_idx,top2_name,top2_p\nc,7,dog,.6,3,cat,.4\na,3,cat,.9,7,dog,.1",
         "id,Top1Class,Top1Conf\nc,dog,.6\na,cat,.9",
         "id,label,score,label_2,score_2\nc,dog,.6,cat,.2\na,cat,.9,dog,.05",
         "id,label_0,label_1,p_cat,p_dog\nc,0,1,.4,.6\na,1,0,.9,.1",
@@ -132,6 +134,23 @@ def test_pairs_that_are_no_ranking_need_a_choice(write, index, row, cause):
         path, index, reading=told(column=["prediction=pred_1", "confidence=conf_1"])
     )
     assert [names[at] for at in found.predicted] == ["emu", "cat", "yak"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,label_0,label_1,p_0,p_1\na,1,0,.9,.1\nb,0,1,.2,.8",
+        "id;labels;probs\na;[1, 0];[0.9, 0.1]\nb;[0, 1];[0.2, 0.8]",
+    ],
+)
+def test_true_labels_one_to_a_column_are_no_ranks(write, index, text):
+    names, found = read(write(text), index)
+    assert (names, found.predicted.tolist()) == (("0", "1"), [0, 1, -1])
+
+
+def test_sorted_scores_without_their_classes_are_no_probabilities(write, index):
+    with pytest.raises(InputError, match=r"seem to be ranks.*confidence=p1"):
+        read(write("id,pred,p1,p2,p3\na,3,.8,.1,.1\nb,2,.6,.3,.1"), index)
 
 
 ALIASES = ["text", "label", "score", "image", "id", "name", "prediction", "confidence", "index"]
