@@ -21,6 +21,8 @@ _PERHAPS_GAPS = {
 }
 # A label is suspected of being another name for the class that this many of its items are given.
 _STEADY_ITEMS, _STEADY_SHARE = 5, 0.9
+# From this many classes on, a sample of items leaves some that are never predicted.
+_MANY_CLASSES = 50
 
 
 @dataclass(frozen=True)
@@ -145,8 +147,7 @@ class _Merger:
             accepted = name in self._confirmed or self._reading.options.new_classes
             if self.place(name) < known or (accepted and not listed):
                 continue
-            near = nearest_name(name, old)
-            meant = [near] if near else self._synonyms(name, unused, known, labels)
+            meant = self._synonyms(name, old, unused, labels)
             gap = each.used_as == "labels" and class_key(name) in _PERHAPS_GAPS
             if listed or meant or gap:
                 which, new = (quoted(meant[0]), meant[0]) if len(meant) == 1 else ("one", "CLASS")
@@ -160,18 +161,27 @@ class _Merger:
                 )
         self._reading.note(f"Only {each.origin} has {some(self.names[known:])} among its classes.")
 
-    def _synonyms(self, name: str, unused: list[int], known: int, labels: Ints | None) -> list[str]:
-        """The old classes that a new one may stand for: those its list lacks, or it always gets."""
-        guesses = np.zeros(0, int)
+    def _synonyms(
+        self, name: str, old: list[str], unused: list[int], labels: Ints | None
+    ) -> list[str]:
+        """The old classes that a new one may stand for: alike, unused, or always predicted."""
+        guesses, long_tail = np.zeros(0, int), False
         if labels is not None and self._predicted is not None:
-            guesses = self._predicted[(labels == self.place(name)) & (self._predicted >= 0)]
+            both = (labels >= 0) & (self._predicted >= 0)
+            guesses = self._predicted[both & (labels == self.place(name))]
+            agreeing = 2 * (both & (labels == self._predicted)).sum() > both.sum()
+            long_tail = agreeing and len(old) >= _MANY_CLASSES and len(self.names) > len(old) + 5
+        if long_tail and len(guesses) < _STEADY_ITEMS:
+            return []
+        if near := nearest_name(name, old):
+            return [near]
         if not len(guesses):
-            return [self.names[at] for at in unused]
+            return [old[at] for at in unused]
         usual = int(np.bincount(guesses).argmax())
         steady = len(guesses) >= _STEADY_ITEMS and (guesses == usual).mean() >= _STEADY_SHARE
         # Numbers may all be shifted by one, so that the usual class is in use as well.
         shifted = unused and class_numbers([name])
-        return [self.names[usual]] if usual in unused or shifted or (steady and known > 1) else []
+        return [old[usual]] if usual in unused or shifted or (steady and len(old) > 1) else []
 
 
 def _identities(translation: Translation) -> dict[str, str]:

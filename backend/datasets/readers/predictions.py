@@ -151,14 +151,16 @@ def _per_class(table: Table, layout: Layout) -> tuple[tuple[str, ...], Predictio
     if (wrong := abs(totals - 1) > _slack(len(names))).any():
         raise table.error(
             int(wrong.argmax()),
-            f"the probabilities of {some(names, 8)} add up to {totals[wrong][0]:g}, not 1. If "
-            f"those are not the classes, give {table.option(columns.PROBABILITIES)} for each.",
+            f"the probabilities of {some(names, 8)} add up to {totals[wrong][0]:g}, not 1. An "
+            "item has one class, so scores for several labels at once cannot be audited. If those "
+            f"are not the classes, give {table.option(columns.PROBABILITIES)} for each.",
         )
     predicted = _choices(table, layout, names, np.arange(len(names))[None], values)
     if len(names) > 2 and class_numbers(names) and predicted.any() and (np.diff(values) <= 0).all():
+        way_out = table.option(columns.CONFIDENCE, layout.scores[0])
         raise InputError(
             f"{table.name}: the scores fall from left to right in every row, so they seem to be "
-            f"ranks and not classes. If so, give {table.option(columns.CONFIDENCE, layout.scores[0])}."
+            f"ranks and not classes. If so, give {way_out}."
         )
     return names, Predictions(predicted, values[np.arange(len(table)), predicted], values)
 

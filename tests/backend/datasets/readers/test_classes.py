@@ -110,6 +110,18 @@ def test_a_class_that_is_never_predicted_is_a_class():
     assert names_of(*lists) == ("cat", "dog", "emu")
 
 
+def test_among_many_classes_only_a_common_one_is_doubted():
+    right = [str(number) for number in range(100)]
+    rare, wrong = ([str(number) for number in range(at, at + 10)] for at in (100, 200))
+    assert len(names_of(predicted(*right, *wrong), labelled(*right, *rare))) == 120
+    with pytest.raises(InputError, match="'labels:ham=not spam'"):
+        names_of(
+            predicted(*right, *wrong, *["not spam"] * 5), labelled(*right, *rare, *["ham"] * 5)
+        )
+    with pytest.raises(InputError, match="--map-class"):
+        names_of(predicted(*right, *wrong), labelled(*right[1:], "0", *rare))
+
+
 @pytest.mark.parametrize(
     ("lists", "message"),
     [
