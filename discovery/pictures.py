@@ -70,10 +70,10 @@ def decode_for_classifier(data: bytes) -> Image.Image:
     return _upright(data, partial(_in_plain_rgb, data))
 
 
-def is_stretched(data: bytes) -> bool:
-    """Whether people see the picture with more contrast than the classifier gets."""
+def is_dark_deep_grey(data: bytes) -> bool:
+    """Whether the classifier gets the picture dark, where people see it stretched."""
     with _opened(data) as picture:
-        return _is_deep(picture) and _visible_range(picture) != (0, _white(picture))
+        return _is_deep(picture) and _visible_range(picture)[1] < _white(picture) / 4
 
 
 def _upright(

@@ -83,6 +83,11 @@ def _torchvision(
         arguments = {"transform_input": True, **arguments, **unused}
     skeleton = torchvision.models.get_model(name, **arguments)
     head = [key for key in skeleton.state_dict() if key.endswith("weight")][-1]
+    if head not in weights:
+        raise ValueError(
+            f"its weights have no {head}, so it is not a plain {name}. Give a network with a head "
+            "of its own as file.py:function"
+        )
     network = torchvision.models.get_model(name, **{**arguments, "num_classes": len(weights[head])})
     recipe = next(iter(torchvision.models.get_model_weights(name))).transforms
     return network, Preprocessing(recipe(**config.get("preprocessing", {})))

@@ -69,7 +69,7 @@ def test_tones_are_kept(picture, format, expected):
 def test_classifier_gets_deep_grey_on_one_scale(peak, format):
     data = encoded(Image.fromarray(np.uint16([[257, peak]])), format)
     assert np.asarray(pictures.decode_for_classifier(data))[0, :, 1].tolist() == [1, peak // 257]
-    assert pictures.is_stretched(data) == (peak < 65535 / 4)
+    assert pictures.is_dark_deep_grey(data) == (peak < 65535 / 4)
 
 
 @pytest.mark.parametrize("values", [np.float32([[0, 200]]), np.int32([[-1024, 3000]])])

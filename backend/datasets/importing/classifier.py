@@ -104,7 +104,7 @@ def try_model(classifier: Classifier, source: PictureFiles | ItemTable) -> Trial
     scores = classify_contents(classifier, list(texts.values()) or list(images.values()), keys)
     class_list = ClassList.of_model(f"the model {classifier.name}", scores.classes)
     assumptions = list(scores.assumptions)
-    if dark := [source.ids[at] for at, data in images.items() if pictures.is_stretched(data)]:
+    if dark := [source.ids[at] for at in images if pictures.is_dark_deep_grey(images[at])]:
         assumptions.append(
             f"{quoted(dark[0])} uses under a quarter of its grey scale. People see such pictures "
             "stretched, but the model gets the whole scale (65,535 is white at 16 bits). If it "

@@ -43,6 +43,13 @@ def test_folder_that_names_no_classes_has_numbers(tmp_path):
     assert classify([RED], model).classes == ("0", "1", "2")
 
 
+def test_torchvision_network_with_a_head_of_its_own_is_pointed_to_a_function(tmp_path):
+    network = torchvision.models.shufflenet_v2_x0_5()
+    network.fc = torch.nn.Sequential(torch.nn.Dropout(), torch.nn.Linear(1024, 2))
+    with pytest.raises(InputError, match=r"no fc\.weight.*file\.py:function"):
+        classify([RED], saved(tmp_path, network, architecture="shufflenet_v2_x0_5"))
+
+
 @pytest.mark.parametrize(
     ("label_names", "classes"),
     [
