@@ -153,6 +153,9 @@ def pool_positions(classifier: Classifier, plan: Plan) -> Ints:
 
 
 def _spelled(dataset: Dataset, name: str) -> str:
+    # `a` and `A` may be two classes.
+    if name in dataset.classes:
+        return name
     for known in dataset.classes:
         if class_key(known) == class_key(name):
             return str(known)

@@ -49,8 +49,9 @@ class Importer:
         self.claim, self.dataset, self.files = claim, dataset, files
         self.reading = Reading(files.options)
         self.source = open_source(self.path(files.source), self.reading, self.ids_in_tables)
-        carried = isinstance(self.source, ItemTable) and self.source.has_predictions
-        self.predictions_file = files.predictions or (files.source if carried else "")
+        self.predictions_file = files.predictions
+        if not files.predictions and isinstance(self.source, ItemTable):
+            self.predictions_file = files.source if self.source.has_predictions else ""
         self.classifier = Classifier(
             dataset=dataset, name=Path(files.model or self.predictions_file).name
         )

@@ -27,7 +27,6 @@ from discovery.errors import InputError
 _ROWS_ABOVE_HEADER = 50
 _CELLS_PER_BLOCK = 20_000
 _PANDAS_UNNAMED = re.compile(r"^Unnamed: [\d.]+$")
-_NESTED = re.compile(r"""[\[{][\[{\s]*["'\d.-].*[\]}]""", re.DOTALL)
 
 
 def open_table(path: Path, used_as: str, reading: Reading, *expected: Role) -> Table:
@@ -78,7 +77,7 @@ def decode(path: Path, reading: Reading) -> str:
 def unnested(table: Table, wanted: Iterable[int]) -> Table:
     """With a column for each value of the lists and objects that pandas writes into one cell."""
     for column in wanted:
-        if not _NESTED.fullmatch(next(filter(None, table.sample.texts(column)), "")):
+        if not any(map(_literal, islice(filter(None, table.sample.texts(column)), 20))):
             continue
         header, _, more = _pack_records(table.name, _literals(table, column))
         parts = np.split(np.concatenate(more), np.cumsum(list(map(len, table.blocks)))[:-1])
@@ -91,12 +90,17 @@ def unnested(table: Table, wanted: Iterable[int]) -> Table:
 
 def _literals(table: Table, column: int) -> Iterator[Record]:
     for at, cell in enumerate(table.texts(column)):
-        for parse in (from_json, ast.literal_eval):
-            with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-                yield at, rows.flattened(parse(cell or "[]"), f"{table.heading(column)}.")
-                break
-        else:
+        if (value := _literal(cell or "[]")) is None:
             raise table.error(at, f"{quoted(cell)} is not a list as JSON or Python writes one.")
+        yield at, rows.flattened(value, f"{table.heading(column)}.")
+
+
+def _literal(cell: str) -> Any:
+    """The list or object that a cell spells, or None."""
+    for parse in (from_json, ast.literal_eval) if cell.startswith(("[", "{")) else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return parse(cell)
+    return None
 
 
 def _from_workbook(

@@ -91,6 +91,16 @@ def test_an_empty_text_is_skipped_in_every_file(tmp_path):
     assert [dataset.classes[at] for at in predicted] == [SAID[at % 2] for at in IDS[1:]]
 
 
+def test_letters_in_two_cases_stay_apart_through_a_campaign(tmp_path, capsys):
+    for name, classes in (("said", SAID), ("truth", TRUE)):
+        text = (tmp_path / f"{name}.csv").read_text()
+        (tmp_path / f"{name}.csv").write_text(text.replace(classes[1], "a").replace("spam", "A"))
+    run(IMPORT)
+    run(f"{SIMULATE} --critical-class a")
+    assert list(Campaign.objects.get().plan.critical_classes) == ["a"]
+    assert "a pool of 6 items" in capsys.readouterr().out
+
+
 def test_simulate_compare_and_screen_take_the_option_that_they_name(tmp_path, capsys):
     run(IMPORT)
     run_as_advised(SIMULATE)

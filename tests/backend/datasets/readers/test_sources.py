@@ -174,6 +174,11 @@ def test_one_hot_labels_are_not_taken_for_predictions(write):
     ).has_predictions
 
 
+@pytest.mark.parametrize("cell", ["[0 1 0]", "[1] of [2]", '"[0, 1]"', "{}"])
+def test_brackets_in_another_column_are_no_predictions(write, reading, cell):
+    assert not open_source(write(f"id,text,labels\n1,Fine.,{cell}"), reading).has_predictions
+
+
 def test_a_table_may_hold_ids_alone(write):
     source = open_source(write("id\nb\na\n"), Reading())
     assert (source.ids, source.has_texts) == (["b", "a"], False)
