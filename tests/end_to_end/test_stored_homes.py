@@ -5,7 +5,10 @@ a finished simulation (campaign 1) and a live campaign that waits for answers (c
 few drawn rooms. Never change one: add another when the format changes.
 """
 
+import json
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -29,3 +32,29 @@ def test_stored_home_opens_exports_the_same_answers_and_runs_on(program, home):
     assert table(program.folder / "now" / "1" / "triples.csv")[0]["concept"] == "plant"
     options = ("--stages=find,explain", "--budget=8", "--explain-budget=2", "--second-opinion=none")
     program.run("simulate", "rooms", "--truth=truth.csv", "--out=again", *options)
+
+
+def test_first_releases_queued_job_runs_and_its_verdicts_are_weighed_anew(program):
+    with zipfile.ZipFile(HOMES[0]) as archive:
+        archive.extractall(program.folder)
+    [file] = program.home.glob("*.sqlite3")
+    with closing(sqlite3.connect(file)) as database, database:
+        database.execute(
+            "INSERT INTO jobs_job (handler, arguments, key, queue, topic, title, size, reached, "
+            "state, attempt, setbacks, failure, worker, due_at) VALUES (?, ?, 'old', 'light', "
+            "'campaign:2', 'Updating the results', 1, 0, 'waiting', 0, 0, '', '', '2020-01-01')",
+            ["backend.campaigns.summarising.summarise", json.dumps({"campaign": 2})],
+        )
+
+    program.run("repair-list", 2, "--out", "repairs.csv")
+
+    # Its one error rests on one answer, which the first release listed as confirmed.
+    assert {row["status"] for row in table(program.folder / "repairs.csv")} == {"unlabelled"}
+    with closing(sqlite3.connect(file)) as database:
+        jobs = database.execute("SELECT kind, state FROM jobs_job WHERE topic = 'campaign:2'")
+        assert jobs.fetchall() == [("campaign.summarise", "done")]
+        sampled = database.execute(
+            "SELECT expected, log_ratio < 0 FROM annotation_question "
+            "WHERE crowd_id = 2 AND in_sample AND answer_count"
+        )
+        assert sampled.fetchall() == [("bathroom", 1)]
