@@ -1,5 +1,6 @@
 """The files of an import."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -24,14 +25,14 @@ class ReadingForm(forms.Form):
         super().__init__(*args, **kwargs)
         for option in OPTIONS:
             flag = f"--{option.name.replace('_', '-')} {option.metadata['example']}".strip()
-            about = option.metadata["about"].replace("`", "")
+            about = re.sub("`(.*?)`", r"“\1”", option.metadata["about"])
             field = forms.BooleanField() if option.default is False else forms.CharField()
             field.label, field.required = f"{option.metadata['label']} ({flag})", False
             field.help_text = f"{about[0].upper()}{about[1:]}."
             field.widget.is_required = False
             if option.default == ():
                 field.widget = forms.Textarea({"rows": 2})
-                field.help_text += " One on each line, without quotes."
+                field.help_text += " One on each line."
             self.fields[option.name] = field
 
     def show(self, options: ReadingOptions) -> None:
@@ -40,10 +41,14 @@ class ReadingForm(forms.Form):
             self.initial[option.name] = "\n".join(value) if option.default == () else value
 
     def options(self) -> ReadingOptions:
-        given = self.cleaned_data
-        lists = (option.name for option in OPTIONS if option.default == ())
-        lines = {name: list(filter(str.strip, given[name].splitlines())) for name in lists}
-        return ReadingOptions.among(given | lines)
+        given = dict(self.cleaned_data)
+        for option in OPTIONS:
+            if option.default is not False:
+                # Messages put a value in quotes, for the shell.
+                lines = (line.strip() for line in given[option.name].splitlines())
+                values = [re.sub(r"^(['\"])(.*)\1$", r"\2", line) for line in lines if line]
+                given[option.name] = values if option.default == () else " ".join(values)
+        return ReadingOptions.among(given)
 
     def option_fields(self) -> list[forms.BoundField]:
         return [self[option.name] for option in OPTIONS]

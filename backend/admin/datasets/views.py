@@ -82,7 +82,8 @@ def skipped(request: HttpRequest, pk: int) -> HttpResponse:
     rows = Paginator(list(dataset.skipped.items()), SKIPPED_A_PAGE).get_page(
         request.GET.get("page")
     )
-    return page(request, "datasets/skipped", "Skipped files", dataset=dataset, rows=rows)
+    title = "Skipped files" if dataset.kind == Dataset.Kind.IMAGES else "Skipped rows"
+    return page(request, "datasets/skipped", title, dataset=dataset, rows=rows)
 
 
 def picture(request: HttpRequest, pk: int, position: int) -> HttpResponse:

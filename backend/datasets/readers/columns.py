@@ -2,42 +2,37 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
 
 
-class Role(NamedTuple):
-    name: str
-    # Plain headings, most telling first. Those that share a string are equally telling.
-    tiers: tuple[str, ...]
+class Role:
+    def __init__(self, name: str, *tiers: str) -> None:
+        """`tiers` are plain headings, most telling first. Those in one string are equally so."""
+        self.name, self.tiers = name, tiers
 
     @property
     def headings(self) -> list[str]:
         return " ".join(self.tiers).split()
 
 
-def _role(name: str, *tiers: str) -> Role:
-    return Role(name, tiers)
-
-
-ID = _role(
+ID = Role(
     "id",
     "id itemid imageid imgid textid docid sampleid exampleid uid",
     "filename file fname filepath path imagepath imgpath imagefile imagename image img photo",
     "item name",
 )
 # These are ids only for want of another, since they often just count the rows.
-ROW_NUMBER = _role("id", "idx index")
-TEXT = _role("text", "text", "sentence review content body document message tweet comment")
-OTHER_TEXT = _role(
+ROW_NUMBER = Role("id", "idx index")
+TEXT = Role("text", "text", "sentence review content body document message tweet comment")
+OTHER_TEXT = Role(
     "second text", "textpair text2 textb sentence2 sentenceb question premise hypothesis"
 )
-PREDICTION = _role(
+PREDICTION = Role(
     "prediction",
     "prediction",
     "predictedlabel predlabel predictionlabel predictedclass predclass",
     "pred predicted predictions preds ypred yhat top1",
 )
-CONFIDENCE = _role(
+CONFIDENCE = Role(
     "confidence",
     "confidence",
     "conf confidencescore predictionscore predscore predprob predictedprobability maxprob",
@@ -46,26 +41,26 @@ CONFIDENCE = _role(
 )
 # These could hold either the truth or a prediction.
 _ANY_LABEL = ("label", "labels class classname category target")
-LABEL = _role(
+LABEL = Role(
     "label", "truelabel trueclass truth groundtruth gt gold goldlabel ytrue actual", *_ANY_LABEL
 )
-LABEL_AS_PREDICTION = _role("prediction", *_ANY_LABEL)
-BOOKKEEPING = _role(
+LABEL_AS_PREDICTION = Role("prediction", *_ANY_LABEL)
+BOOKKEEPING = Role(
     "", "fold split timestamp time date year epoch seed weight loss cluster correct width height"
 )
-PROBABILITIES, EMBEDDING = _role("probabilities"), _role("embedding")
+PROBABILITIES, EMBEDDING = Role("probabilities"), Role("embedding")
 
-TASK = _role("task", "task", "taskid", "question", "questionid", *ID.headings, "idx", "index")
-WORKER = _role(
+TASK = Role("task", "task", "taskid", "question", "questionid", *ID.headings, "idx", "index")
+WORKER = Role(
     "worker",
     *("worker", "workerid", "participant", "participantid", "annotator", "annotatorid"),
     *("rater", "raterid", "performer", "user", "userid"),
 )
-ANSWER = _role("label", "label", "answer response vote", "class category")
+ANSWER = Role("label", "label", "answer response vote", "class category")
 
-CLASS_NAME = _role("name", "name", "classname labelname", "class label category classes")
-CLASS_NUMBER = _role("number", "id", "classid labelid classindex", "index idx number class label")
-DESCRIPTION = _role("description", "description", "desc definition")
+CLASS_NAME = Role("name", "name", "classname labelname", "class label category classes")
+CLASS_NUMBER = Role("number", "id", "classid labelid classindex", "index idx number class label")
+DESCRIPTION = Role("description", "description", "desc definition")
 
 
 def plain(heading: str) -> str:

@@ -72,9 +72,11 @@ def _dimensions(table: Table, id_column: int) -> list[int]:
             f"{table.name} has numbers in {some(list(stems), 8)}, and not all may be dimensions. "
             f"Name those that are, as in --column {quoted(f'embedding={next(iter(series))}')}."
         )
+    if not series:
+        return numeric
     # In one order for every file, so that new items can be set beside the audited ones.
-    wanted = next(iter(series.values()), numeric)
-    return sorted(wanted, key=lambda at: (len(table.header[at]), table.header[at]) * bool(series))
+    (wanted,) = series.values()
+    return sorted(wanted, key=lambda at: (len(table.header[at]), table.header[at]))
 
 
 def _from_arrays(name: str, archive: zipfile.ZipFile, index: ItemIndex, reading: Reading) -> Floats:

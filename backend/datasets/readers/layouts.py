@@ -69,7 +69,7 @@ def layout_of(table: Table, taken: Collection[int | None]) -> Layout:
     prediction = table.find(columns.PREDICTION, but=scored)
     taken = {*taken, prediction}
     if chosen := table.chosen(columns.PROBABILITIES):
-        return Layout(prediction, by_class=_marked(table, chosen, all_of_them=True))
+        return Layout(prediction, by_class=_classes(table, chosen))
     free = not table.chosen(columns.CONFIDENCE)
     ranks = _ranks(table) if free else []
     if free and not ranks and (by_class := _adding_up(table, taken)):
@@ -101,7 +101,7 @@ def layout_of(table: Table, taken: Collection[int | None]) -> Layout:
         return Layout(prediction, ranks=ranks)
     # Their numbers are wrong, and reading them will say where.
     numeric = table.numeric(but={*table.matching(*_OTHER_ROLES), *taken})
-    if len(by_class := _marked(table, numeric) or _marked(table, numeric, all_of_them=True)) > 1:
+    if len(by_class := _marked(table, numeric) or _classes(table, numeric)) > 1:
         return Layout(prediction, by_class=by_class)
     lacking = columns.PREDICTION if prediction is None else columns.CONFIDENCE
     raise table.lacks(lacking, ", nor a probability column for each class")
@@ -114,12 +114,17 @@ def _graded(table: Table, among: list[int]) -> list[int]:
     return [at for at, yes in zip(among, fraction, strict=True) if yes]
 
 
-def _marked(table: Table, among: list[int], *, all_of_them: bool = False) -> dict[int, str]:
-    """The class of each column that is marked as a probability, or of all the columns."""
+def _marked(table: Table, among: list[int]) -> dict[int, str]:
+    """The class of each column that is marked as a probability, if there are several."""
     found = {at: match for at in among if (match := _MARKED.fullmatch(table.header[at]))}
-    if all_of_them and len(found) < len(among):
-        return {at: re.sub(r"\s*[(\[]%[)\]]$", "", table.header[at]) for at in among}
     return {at: match[match.lastindex or 0] for at, match in found.items() if len(found) > 1}
+
+
+def _classes(table: Table, among: list[int]) -> dict[int, str]:
+    """The class of every one of these columns. A mark is dropped only if all have one."""
+    if len(marked := _marked(table, among)) == len(among):
+        return marked
+    return {at: re.sub(r"\s*[(\[]%[)\]]$", "", table.header[at]) for at in among}
 
 
 def _adding_up(table: Table, taken: Collection[int | None]) -> dict[int, str]:
@@ -131,14 +136,10 @@ def _adding_up(table: Table, taken: Collection[int | None]) -> dict[int, str]:
     roles, confidences = table.matching(*_OTHER_ROLES), table.matching(columns.CONFIDENCE)
     plain = [at for at in numeric if at not in roles]
     graded = sorted(plain + _graded(table, [at for at in numeric if at in roles]))
-    for by_class in (
-        _marked(table, plain),
-        *(
-            _marked(table, among, all_of_them=True)
-            for among in (graded, [at for at in graded if at not in confidences], plain)
-        ),
-        _marked(table, numeric * bool(plain), all_of_them=True),
-    ):
+    unmarked = [graded, [at for at in graded if at not in confidences], plain]
+    if plain:
+        unmarked.append(numeric)
+    for by_class in (_marked(table, plain), *(_classes(table, among) for among in unmarked)):
         totals = table.sample.floats(list(by_class)).sum(axis=1)
         whole = np.isclose(totals, 1, atol=0.05) | np.isclose(totals, 100, atol=5)
         if len(by_class) > 1 and whole.mean() >= 0.5:

@@ -26,18 +26,21 @@ class ReadingOptions:
         False, "Accept new classes", "", "a class that only one file has is a class of its own"
     )
     confidence_of: str = _option(
-        "", "Scores", "CLASS", "the class whose probability the scores are, or `prediction`"
+        "", "Scores", "CLASS", "the class that the scores are for, or the word `prediction`"
     )
     skip_unknown_ids: bool = _option(
         False, "Skip unknown ids", "", "pass over every row whose id fits no item"
     )
     quotes: str = _option(
-        "", "Quotes", "csv|text", "`csv` if quotes enclose values, `text` if they are part of them"
+        "",
+        "Quotes",
+        "csv|text",
+        "whether quotes enclose values (`csv`) or are part of them (`text`)",
     )
     sheet: str = _option("", "Sheet", "NAME", "the sheet to read, in a workbook that has it")
-    encoding: str = _option("", "Encoding", "NAME", "that of tables not in Unicode, such as cp1250")
+    encoding: str = _option("", "Encoding", "NAME", "for tables not in Unicode, such as cp1250")
     zip_encoding: str = _option(
-        "", "Encoding in a ZIP", "NAME", "that of file names not in Unicode, such as cp932"
+        "", "Encoding in a ZIP", "NAME", "for file names not in Unicode, such as cp932"
     )
 
     def __post_init__(self) -> None:

@@ -132,15 +132,19 @@ class Table:
         """The columns that --column gives this role."""
         found = []
         for entry, name, wish in pairs_for(self.account.used_as, self.reading.options.column):
-            fits = [
-                at
-                for at, heading in enumerate(self.header)
-                if wish in (heading, f"#{at + 1}") or ("*" in wish and fnmatchcase(heading, wish))
-            ] or self._headed(filter(None, [columns.plain(wish)] * ("*" not in wish)))
-            if name == role.name and fits:
+            if name == role.name and (fits := self._fitting(wish)):
                 self.reading.applied.add(entry)
                 found += fits
         return list(dict.fromkeys(found))
+
+    def _fitting(self, wish: str) -> list[int]:
+        """By heading, by `#` and place, or by a pattern; failing those, in any spelling."""
+        headings = list(enumerate(self.header))
+        if exact := [at for at, heading in headings if wish in (heading, f"#{at + 1}")]:
+            return exact
+        if "*" in wish:
+            return [at for at, heading in headings if fnmatchcase(heading, wish)]
+        return self._headed([columns.plain(wish)]) if columns.plain(wish) else []
 
     def find(self, role: Role, but: Collection[int | None] = ()) -> int | None:
         """The column that was chosen for a role, or else has its most telling heading."""

@@ -127,7 +127,7 @@ def test_a_refused_upload_is_settled_in_the_form_without_its_files(tmp_path):
     with pytest.raises(InputError):
         wait_for([dataset.topic])
     assert "text=text" in words(client.get(url(dataset)))
-    client.post(url(dataset, "replace"), {"map_class": "labels:ham=not spam\r\n"})
+    client.post(url(dataset, "replace"), {"map_class": "'labels:ham=not spam'\r\n"})
     wait_for([dataset.topic])
     shown = words(client.get(url(dataset)))
     assert "items.csv items id: id text: text sender" in shown
