@@ -1,5 +1,7 @@
 """The labels that a campaign can vouch for."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from annotation import verdicts
@@ -7,7 +9,8 @@ from backend.campaigns.models import Campaign
 from backend.campaigns.preparing import known_labels
 from backend.datasets import storage
 from backend.loop.models import Tiebreak
-from discovery.arrays import Ints
+from discovery.arrays import Floats, Ints
+from discovery.loop.versions import odds_against
 from discovery.search.evidence import CANT_TELL, NONE_OF_THESE, UNASKED
 
 
@@ -17,21 +20,37 @@ def tiebreak_of(audit: Campaign) -> Campaign | None:
     return found.campaign if found else None
 
 
-def settled_labels(campaign: Campaign, *, even_doubtful: bool = False) -> Ints:
-    """By position: the imported or inherited label, or else the settled verdict of the campaign
-    or its tie-break. Byte-identical items share one. A verdict that awaits another person is none.
+@dataclass(frozen=True)
+class Labels:
+    """By position. Byte-identical items share one label."""
 
-    One that was settled in doubt is no label either, except to compare versions: most of those go
-    against the old version, so leaving them out would flatter it.
-    """
+    # Imported, inherited or settled. A verdict that awaits another person is UNASKED.
+    settled: Ints
+    # The same, less the verdicts that ran out of answers in doubt. Most of those go against the
+    # audited version, so a comparison that left them out would flatter it.
+    confirmed: Ints
+    # The odds against a verdict by the answers alone, with no credit for matching a prediction.
+    doubt: Floats
+
+
+def labels_of(campaign: Campaign) -> Labels:
+    """From the campaign and its tie-break."""
     dataset = campaign.dataset
-    groups, by_group = storage.load_array(dataset.groups), np.full(dataset.size, UNASKED)
+    groups, known = storage.load_array(dataset.groups), known_labels(campaign)
+    settled, confirmed = np.full((2, dataset.size), UNASKED)
+    doubt, predicted = np.zeros(dataset.size), storage.load_array(campaign.classifier.predicted)
     classes: dict[str | None, int] = {name: at for at, name in enumerate(dataset.classes)}
     for source in filter(None, (campaign, tiebreak_of(campaign))):
         for verdict in verdicts.labels(source.crowd):
-            if not (verdict.confirmed or even_doubtful):
-                continue
-            label = CANT_TELL if verdict.cant_tell else classes.get(verdict.label, NONE_OF_THESE)
-            by_group[groups[verdict.subject]] = label
-    known = known_labels(campaign)
-    return np.where(known == UNASKED, by_group[groups], known)
+            at = groups[verdict.subject]
+            settled[at] = (
+                CANT_TELL if verdict.cant_tell else classes.get(verdict.label, NONE_OF_THESE)
+            )
+            confirmed[at] = settled[at] if verdict.confirmed else UNASKED
+            as_predicted = settled[at] == predicted[verdict.subject]
+            odds = odds_against(verdict.confidence, verdict.log_ratio, as_predicted)
+            # One person's word is final only where the researcher has said so.
+            doubt[at] = 0 if source.crowd.oracle_answers == 1 else odds
+    given = known != UNASKED
+    settled, confirmed = (np.where(given, known, each[groups]) for each in (settled, confirmed))
+    return Labels(settled, confirmed, np.where(given, 0, doubt[groups]))

@@ -10,7 +10,7 @@ from backend.datasets.contents import column
 from backend.datasets.models import Dataset
 from backend.jobs.running import Claim
 from backend.loop.finished import final_results
-from backend.loop.labels import settled_labels
+from backend.loop.labels import labels_of
 from backend.loop.models import Screening
 from backend.loop.screening import SCREENED, Resemblance, Screened, in_audited_classes
 from backend.reports.wording import counted
@@ -101,14 +101,14 @@ def _chances(
 
 
 def _labels(results: Results, dataset: Dataset, classes: Ints) -> Ints:
-    """By position: the imported label, or else that settled for a byte-identical item."""
+    """By position: the imported label, or else that confirmed for a byte-identical item."""
     imported = imported_labels(dataset)
     labels = np.where(imported >= 0, classes[imported.clip(0)], UNASKED)
     audited = results.campaign.dataset
     # Ids alone have no content, and two tables may well use the same ones.
     if dataset.kind == audited.kind != Dataset.Kind.IDS:
-        digests, settled = column(audited, "digest"), settled_labels(results.campaign)
-        verdicts = {digests[at]: settled[at] for at in np.flatnonzero(settled >= NONE_OF_THESE)}
+        digests, sure = column(audited, "digest"), labels_of(results.campaign).confirmed
+        verdicts = {digests[at]: sure[at] for at in np.flatnonzero(sure >= NONE_OF_THESE)}
         shared = np.array([verdicts.get(digest, UNASKED) for digest in column(dataset, "digest")])
         labels = np.where(labels == UNASKED, shared, labels)
     return labels

@@ -11,10 +11,11 @@ import numpy as np
 from scipy.special import softmax
 
 from benchmarks.harness import print_table
+from discovery.consensus.redundancy import MOST_ANSWERS, Expectation, wants_another, weigh
 from discovery.loop.overall import overall
 from discovery.loop.samples import to_ask
 from discovery.loop.spots import Spot, spot_changes
-from discovery.loop.versions import Audit, Version, VersionPair
+from discovery.loop.versions import Audit, Version, VersionPair, odds_against
 from discovery.search.evidence import UNASKED
 
 THRESHOLD = 0.65
@@ -35,6 +36,8 @@ class Setting:
     # Whether the new version is declared to be trained on the errors that the search found.
     retrained: bool = False
     good_error_model: bool = True
+    # How often each person is right. Below 1, the product's stopping rule settles their answers.
+    accuracy: float = 1
 
 
 class World:
@@ -72,7 +75,7 @@ class World:
         return Version(predicted, np.where(changed, confidence, scores) if confidence else scores)
 
     def audited(self, new):
-        """The pair after an audit with flawless verdicts, and the audit's blind spots."""
+        """The pair after an audit, and the audit's blind spots."""
         setting, old, random = self.setting, self.old, self.random
         wrong = old.predicted != self.truth
         pool = old.confidence > THRESHOLD
@@ -84,18 +87,42 @@ class World:
         suspicion = random.normal(size=setting.size) + 3 * wrong * setting.good_error_model
         left = np.flatnonzero(pool & ~before & ~sampled)
         searched[left[np.argsort(-suspicion[left])[:SEARCHED]]] = True
-        labels = np.where(before | sampled | searched, self.truth, UNASKED)
+        labels, doubt = np.where(before, self.truth, UNASKED), np.zeros(setting.size)
+        for items, in_sample in [(sampled, True), (searched, False)]:
+            rate = np.clip(wrong[items].sum() / max(items.sum(), 1), 0.01, 0.5)
+            labels[items], doubt[items] = self._verdicts(items, Expectation(0, rate, in_sample))
         audit = Audit(THRESHOLD, setting.critical_classes, self.seed, sampled, before)
         retrained, nobody = searched & wrong & setting.retrained, np.zeros(setting.size, bool)
-        pair = VersionPair(old, new, audit, labels, retrained, nobody, np.arange(setting.size))
+        pair = VersionPair(
+            old, new, audit, labels, doubt, retrained, nobody, np.arange(setting.size)
+        )
         members = np.flatnonzero(pool & ((suspicion > 1.5) | (wrong & (labels >= 0))))
         return pair, [Spot(at, missed, members) for at in range(2) for missed in (False, True)]
 
     def asked(self, pair, count):
-        """The pair after that many further correct verdicts."""
+        """The pair after that many further verdicts."""
         chosen = np.isin(np.arange(self.setting.size), to_ask(pair, count))
-        labels = np.where(chosen, self.truth, pair.labels)
-        return replace(pair, labels=labels, asked=pair.asked | chosen)
+        labels, doubt = pair.labels.copy(), pair.doubt.copy()
+        labels[chosen], doubt[chosen] = self._verdicts(chosen)
+        return replace(pair, labels=labels, doubt=doubt, asked=pair.asked | chosen)
+
+    def _verdicts(self, items, expecting=None):
+        """Their labels and the odds against those. The audit expects the old prediction."""
+        accuracy, classes, verdicts = self.setting.accuracy, self.setting.classes, []
+        if accuracy == 1 or not items.any():
+            return self.truth[items], 0
+        for truth, predicted in zip(self.truth[items], self.old.predicted[items], strict=True):
+            expected, said = expecting and replace(expecting, label=predicted), []
+            for slip in self.random.integers(1, classes, MOST_ANSWERS):
+                said.append(truth if self.random.random() < accuracy else (truth + slip) % classes)
+                belief = weigh(said, [accuracy] * len(said), classes, expected)
+                if not wants_another(
+                    belief, len(said), said.count(belief.label), classes, expected
+                ):
+                    break
+            odds = odds_against(belief.confidence, belief.log_ratio, belief.label == predicted)
+            verdicts.append((belief.label, odds))
+        return np.transpose(verdicts)
 
 
 def _with_confidence(version, confidence):
@@ -129,6 +156,7 @@ SETTINGS = {
     "One critical class": Setting(sample=300, critical_classes=(0,)),
     "Trained on found errors": Setting(retrained=True),
     "Two classes, 400 items": Setting(size=400, classes=2),
+    "People right 80%": Setting(sample=300, accuracy=0.8),
 }
 CHANGED = {
     "Corrects 5%": lambda w: w.edited(0.05, 0, 0.95),
@@ -192,7 +220,7 @@ def main(simulations):
     false_verdicts([*EQUAL, "Corrects 5%"], SETTINGS, simulations, looks=(0,))
     print("Called a regression at any look, as more are asked:\n")
     versions = ["Independent errors", "Shared errors", "Swaps errors confidently", "Corrects 5%"]
-    settings = ["100", "Trained on found errors", "Two classes, 400 items"]
+    settings = ["100", "Two classes, 400 items", "People right 80%"]
     false_verdicts(versions, settings, simulations, LOOKS)
 
     print("Called better, or a regression, as it deserves:\n")
@@ -201,9 +229,16 @@ def main(simulations):
         small = _with_both_error_models(new_version, Setting(), simulations, (0, 60))
         large = _with_both_error_models(new_version, Setting(sample=1000), simulations, (0,))
         side = int("better" in name or name.startswith(("Corrects 5", "Corrects 7")))
-        columns = [(small, 0), (large, 0), (small, 1)]
+        noisy = _with_both_error_models(new_version, Setting(accuracy=0.8), simulations, (60,))
+        columns = [(small, 0), (large, 0), (small, 1), (noisy, 0)]
         rows.append([name, *(_cell(run[side][:, at] for run in runs) for runs, at in columns)])
-    print_table(["New version", "Sample of 100", "Sample of 1,000", "100, then 60 asked"], rows)
+    header = [
+        "Sample of 100",
+        "Sample of 1,000",
+        "100, then 60 asked",
+        "The same, people right 80%",
+    ]
+    print_table(["New version", *header], rows)
 
 
 if __name__ == "__main__":

@@ -106,12 +106,15 @@ def _test(pair: VersionPair, sample: Sample) -> Overall:
     items = sample.items
     if not (items & pair.judged).any():
         return replace(NO_EVIDENCE, basis=sample.basis)
-    worse = sample.p_value(pair.broken, pair.possibly_corrected, sample.hidden_corrected)
-    better = sample.p_value(pair.corrected, pair.possibly_broken, sample.hidden_broken)
+    # The audit takes fewer people's word for the old prediction than against it.
+    hidden_corrected = sample.hidden_corrected + sample.slips(pair, pair.broken, pair.corrected)
+    hidden_broken = sample.hidden_broken + sample.slips(pair, pair.corrected, pair.broken)
+    worse = sample.p_value(pair.broken, pair.possibly_corrected, hidden_corrected)
+    better = sample.p_value(pair.corrected, pair.possibly_broken, hidden_broken)
     level = ASKED_LEVEL if sample.basis == "asked" else AUDIT_LEVEL
     corrected, broken = int(items[pair.corrected].sum()), int(items[pair.broken].sum())
-    most_corrected = items[pair.possibly_corrected].sum() + sample.hidden_corrected
-    most_broken = items[pair.possibly_broken].sum() + sample.hidden_broken
+    most_corrected = items[pair.possibly_corrected].sum() + hidden_corrected
+    most_broken = items[pair.possibly_broken].sum() + hidden_broken
     judged = int(items[pair.judged].sum())
     usable = np.mean(~(pair.retrained_on | pair.missing)[pair.counted])
     whole = sample.basis in ("dataset", "asked")
@@ -137,7 +140,7 @@ def _least_change(sample: Sample, wins: int, losses: float) -> float:
     """The lower end of a 95% interval for the share of wins less the share of losses."""
     if sample.basis == "asked":
         count = int(sample.items.sum())
-        lead = least_lead(wins, int(losses), count - wins - int(losses), ASKED_LEVEL)
+        lead = least_lead(wins, losses, max(count - wins - losses, 0), ASKED_LEVEL)
         return lead * count / sample.size
     # Bonett and Price (2012).
     size = sample.size + 2

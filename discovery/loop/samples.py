@@ -36,9 +36,16 @@ class Sample:
     def p_value(self, wins: Bools | Ints, losses: Bools | Ints, hidden: float = 0) -> float:
         """One-sided, from the known wins and the possible losses among its items."""
         won, lost = int(self.items[wins].sum()), int(self.items[losses].sum())
-        if self.basis == "asked":
-            return sequential_sign_test(won, lost)
-        return sign_test(won, lost + hidden)
+        test = sequential_sign_test if self.basis == "asked" else sign_test
+        return test(won, lost + hidden)
+
+    def slips(self, pair: VersionPair, wins: Bools | Ints, losses: Bools | Ints) -> float:
+        """How far wrong verdicts may have raised the lead of `wins`, by turning `losses` into them.
+
+        The chance that a loss passes for a win is the mean odds against the verdicts on true wins.
+        """
+        odds = pair.doubt[wins][self.items[wins]]
+        return float(SWING * odds.mean() * self.items[losses].sum()) if len(odds) else 0
 
 
 def whole_dataset(pair: VersionPair) -> Sample:

@@ -15,7 +15,7 @@ def sign_test(wins: int, losses: float) -> float:
     return float(betainc(wins, losses + 1, 0.5)) if wins else 1.0
 
 
-def sequential_sign_test(wins: int, losses: int) -> float:
+def sequential_sign_test(wins: int, losses: float) -> float:
     """A one-sided p-value that holds however often it is looked at as items come in.
 
     It is one over the wealth of a gambler who bets on each item. At a fair coin the wealth is a
@@ -24,7 +24,7 @@ def sequential_sign_test(wins: int, losses: int) -> float:
     return float(np.exp(-max(_log_wealth(wins, losses, 0, mean=0), 0))) if wins > losses else 1.0
 
 
-def least_lead(wins: int, losses: int, draws: int, level: float) -> float:
+def least_lead(wins: int, losses: float, draws: float, level: float) -> float:
     """A lower bound on the share of wins less that of losses, which holds at every look."""
 
     def excess(mean: float) -> float:
@@ -34,7 +34,9 @@ def least_lead(wins: int, losses: int, draws: int, level: float) -> float:
     return float(brentq(excess, lowest, 1, xtol=1e-6)) if excess(lowest) > 0 else -1.0
 
 
-def _log_wealth(wins: int, losses: int, draws: int, mean: float) -> float:
+def _log_wealth(wins: int, losses: float, draws: float, mean: float) -> float:
     """After betting that items scored 1, -1 and 0 average more than `mean`."""
     gains = np.outer(_STAKES, (np.array([1, -1, 0]) - mean) / (1 + mean))
-    return float(np.logaddexp.reduce(_LOG_WEIGHTS + np.log1p(gains) @ [wins, losses, draws]))
+    return float(
+        np.logaddexp.reduce(_LOG_WEIGHTS + np.log1p(gains) @ np.array([wins, losses, draws]))
+    )

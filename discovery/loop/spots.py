@@ -14,7 +14,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import betaincinv
 
-from discovery.arrays import Bools, Ints
+from discovery.arrays import Ints
 from discovery.loop import samples
 from discovery.loop.versions import Version, VersionPair
 
@@ -59,10 +59,12 @@ def spot_changes(pair: VersionPair, spots: Sequence[Spot]) -> list[SpotChange]:
     )
     rate = samples.sampling_rate(pair, pooled.items)
 
-    def p_value(known: Ints, possible: Ints) -> float:
+    def p_value(known: Ints, possible: Ints, refuted: Ints) -> float:
         outside = rate * np.sum(~pair.pool[possible])
-        tests = [(whole, 0), (asked, 0), (pooled, outside)]
-        return len(spots) * min(each.p_value(known, possible, hidden) for each, hidden in tests)
+        return len(spots) * min(
+            each.p_value(known, possible, hidden + each.slips(pair, known, refuted))
+            for each, hidden in [(whole, 0), (asked, 0), (pooled, outside)]
+        )
 
     differing, new_wrong = np.flatnonzero(pair.differing), pair.wrong(pair.new)
     old_errors = np.flatnonzero(pair.old_confident & pair.wrong(pair.old))
@@ -70,8 +72,8 @@ def spot_changes(pair: VersionPair, spots: Sequence[Spot]) -> list[SpotChange]:
     new_bold = pair.new_confident | pair.missing | (pair.new.confidence > pair.audit.threshold)
     changes = []
     for spot in spots:
-        going = _only_in(pair.old, pair.new, pair, spot, differing)
-        coming = _only_in(pair.new, pair.old, pair, spot, differing)
+        going, never_gone = _only_in(pair.old, pair.new, pair, spot, differing)
+        coming, never_come = _only_in(pair.new, pair.old, pair, spot, differing)
         coming = coming[new_bold[coming] & ~pair.retrained_on[coming]]
         concerned = (pair.labels if spot.missed else pair.old.predicted)[old_errors]
         errors = old_errors[concerned == spot.class_index]
@@ -82,9 +84,9 @@ def spot_changes(pair: VersionPair, spots: Sequence[Spot]) -> list[SpotChange]:
         count, right = len(errors), int(np.sum(~new_wrong[errors]))
 
         verdict: Verdict = "remains" if count else "unknown"
-        if p_value(come, going) <= GROWN_LEVEL:
+        if p_value(come, going, never_come) <= GROWN_LEVEL:
             verdict = "grown"
-        elif p_value(gone, coming) <= SHRUNK_LEVEL:
+        elif p_value(gone, coming, never_gone) <= SHRUNK_LEVEL:
             # Clopper and Pearson's lower bound.
             least = betaincinv(right, count - right + 1, 0.05) if right else 0
             verdict = "fixed" if least >= FIXED_SHARE else "shrunk"
@@ -92,11 +94,13 @@ def spot_changes(pair: VersionPair, spots: Sequence[Spot]) -> list[SpotChange]:
     return changes
 
 
-def _only_in(version: Version, other: Version, pair: VersionPair, spot: Spot, among: Ints) -> Ints:
-    """Those differing items that could be errors of the spot's kind in this version alone."""
+def _only_in(
+    version: Version, other: Version, pair: VersionPair, spot: Spot, among: Ints
+) -> tuple[Ints, Ints]:
+    """Those differing items that could be errors of the spot's kind in this version alone, and
+    those that could be but for their label."""
     # The spot's class is what the other version rightly says, or what this one wrongly does.
     says = (other if spot.missed else version).predicted[among]
-    labels = pair.labels[among]
-    fitting: Bools = ~pair.labelled[among] | ((labels == spot.class_index) == spot.missed)
-    possible: Ints = among[fitting & ((says == spot.class_index) | (says < 0))]
-    return possible
+    among = among[(says == spot.class_index) | (says < 0)]
+    fitting = ~pair.labelled[among] | ((pair.labels[among] == spot.class_index) == spot.missed)
+    return among[fitting], among[~fitting]

@@ -49,6 +49,8 @@ class VersionPair:
     audit: Audit
     # A class, or a code of discovery.search.evidence. An unsettled verdict is no label.
     labels: Ints
+    # The odds against each label, by people's answers alone. 0 where it is taken as true.
+    doubt: Floats
     # The new version has seen these, so they are no evidence in its favour.
     retrained_on: Bools
     # Put to people since the audit, because two versions differed on them.
@@ -151,3 +153,13 @@ class VersionPair:
     @cached_property
     def pool(self) -> Bools:
         return self.old_confident & self.says_critical(self.old)
+
+
+def odds_against(confidence: float, log_ratio: float | None, as_predicted: bool) -> float:
+    """A verdict's entry in `VersionPair.doubt`, from its `consensus.redundancy.Belief`.
+
+    It is at most 1, which cancels the verdict.
+    """
+    if log_ratio is not None:
+        return float(np.exp(min(log_ratio if as_predicted else -log_ratio, 0)))
+    return (1 - confidence) / confidence if confidence > 0.5 else 1

@@ -9,7 +9,7 @@ from backend.campaigns import artefacts, launching
 from backend.campaigns.models import Campaign
 from backend.campaigns.plan import Plan
 from backend.campaigns.preparing import imported_labels
-from backend.loop.labels import settled_labels
+from backend.loop.labels import labels_of
 from backend.loop.models import Comparison
 from discovery.errors import InputError
 from discovery.search.evidence import NONE_OF_THESE, UNASKED
@@ -55,7 +55,7 @@ def name_of(comparison: Comparison) -> str:
 def inherit(campaign: Campaign, earlier: Campaign) -> None:
     """Call it in the transaction that launches `campaign`, before any job can prepare that."""
     assert campaign.crowd.simulated or not earlier.crowd.simulated
-    labels = settled_labels(earlier)
+    labels = labels_of(earlier).confirmed
     inherited = (labels >= NONE_OF_THESE) & (imported_labels(earlier.dataset) == UNASKED)
     labels = np.where(inherited, labels, UNASKED)
     files = artefacts.save_arrays(campaign, {"labels": labels})

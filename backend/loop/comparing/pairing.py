@@ -9,7 +9,7 @@ from backend.campaigns.results import Results
 from backend.datasets.artefacts import stored_arrays
 from backend.datasets.models import Classifier
 from backend.datasets.storage import load_array
-from backend.loop.labels import settled_labels, tiebreak_of
+from backend.loop.labels import labels_of, tiebreak_of
 from backend.loop.models import Comparison
 from discovery.loop.versions import Audit, Version, VersionPair
 from discovery.search.evidence import UNASKED
@@ -18,7 +18,7 @@ from discovery.search.evidence import UNASKED
 def pair_of(comparison: Comparison, results: Results) -> VersionPair:
     """With the verdicts as they are now. `results` are those of the comparison's campaign."""
     campaign, stored = comparison.campaign, stored_arrays(comparison)
-    plan, dataset = campaign.plan, campaign.dataset
+    plan, dataset, labels = campaign.plan, campaign.dataset, labels_of(campaign)
     sampled, asked = np.zeros((2, dataset.size), bool)
     sampled[results.positions[results.sample_rows]] = True
     if tiebreak := tiebreak_of(campaign):
@@ -33,7 +33,8 @@ def pair_of(comparison: Comparison, results: Results) -> VersionPair:
         audit=Audit(
             plan.threshold, critical, plan.search.seed, sampled, known_labels(campaign) != UNASKED
         ),
-        labels=settled_labels(campaign, even_doubtful=True),
+        labels=labels.settled,
+        doubt=labels.doubt,
         retrained_on=stored["retrained_on"],
         asked=asked,
         groups=load_array(dataset.groups),

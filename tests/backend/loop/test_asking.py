@@ -10,7 +10,7 @@ from backend.datasets.contents import column
 from backend.jobs.progress import wait_for
 from backend.loop.comparing import request, tiebreak
 from backend.loop.comparing.outcome import outcome_of
-from backend.loop.labels import settled_labels, tiebreak_of
+from backend.loop.labels import labels_of, tiebreak_of
 from backend.loop.models import Comparison
 from backend.reports.tables import item_rows
 from backend.simulation.demo.material import write_table
@@ -135,7 +135,7 @@ def test_program_asks_answers_and_stops(compare, live, truth, version):
 
     assert (now["tiebreak"]["settled"], now["tiebreak"]["waiting"]) == (11, 0)
     assert now["outcome"]["overall"]["verdict"] == "better"
-    assert (settled_labels(live) >= 0).sum() == 15 + 11
+    assert (labels_of(live).confirmed >= 0).sum() == 15 + 11
     assert api.post(f"{address}ask/", {"count": 2}, 202)["tiebreak"]["waiting"] == 2
 
 

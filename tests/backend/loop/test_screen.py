@@ -1,13 +1,23 @@
 import numpy as np
 import pytest
 
+from backend.campaigns import control
 from backend.campaigns.results import results_of
 from backend.datasets.models import Dataset
+from backend.jobs.progress import wait_for
 from backend.loop.models import Screening
 from backend.reports.tables import ITEM_COLUMNS, item_rows
 from backend.simulation.demo.material import write_table
 from discovery.errors import InputError
-from tests.backend.helpers import imported, launched, simulated, small_plan, table
+from tests.backend.helpers import (
+    answer_oracle,
+    imported,
+    launched,
+    simulated,
+    small_plan,
+    table,
+    truth_by_position,
+)
 
 
 @pytest.fixture
@@ -62,6 +72,19 @@ def test_known_labels_decide_whatever_the_order_of_classes(screen, live, sample,
         assert item["label"] == truth[id]
         assert item["flagged"] == str(item["prediction"] != truth[id]).lower()
     assert Screening.objects.get().dataset.name == "kept"
+
+
+def test_one_persons_unconfirmed_answer_decides_nothing(screen, db, sample, truth, tmp_path):
+    write_table(tmp_path / "labels.csv", ("id", "label"), list(truth.items())[:20])
+    labelled = imported(sample, "labelled", labels=tmp_path / "labels.csv")
+    campaign = launched(labelled, small_plan(9, explain=False, oracle_answers=2))
+    assert answer_oracle(campaign, truth_by_position(labelled, sample))
+    control.finish(campaign)
+    wait_for([campaign.topic])
+
+    assert {row["id"] for row in screen(campaign, sample)[1] if row["label"]} <= set(
+        list(truth)[:20]
+    )
 
 
 def test_audited_model_and_second_opinion_are_run_on_new_items(

@@ -122,7 +122,9 @@ def by_hand(old, new, labels, sampled):
         Version(np.array(new), np.full(size, 0.8)),
     )
     audit = Audit(0.65, (), 0, np.arange(size) < sampled, nothing)
-    return VersionPair(*versions, audit, np.array(labels), nothing, nothing, np.arange(size))
+    return VersionPair(
+        *versions, audit, np.array(labels), np.zeros(size), nothing, nothing, np.arange(size)
+    )
 
 
 def test_the_audits_verdict_is_mcnemars_on_the_sample_alone():
@@ -137,6 +139,21 @@ def test_the_audits_verdict_is_mcnemars_on_the_sample_alone():
     assert result.low < result.change == -0.4 < result.high < 0
     assert verdict(replace(pair, old=pair.new, new=pair.old)) == "worse"
     assert verdict(replace(pair, new=pair.old)) == "undecided"
+
+
+def test_the_slips_of_a_crowd_make_no_repair_a_regression():
+    # The new version corrects 400 errors, and people have taken 20 of them for right.
+    pair = by_hand([1] * 400, [0] * 400, [1] * 20 + [0] * 380, sampled=400)
+    doubted = replace(pair, doubt=np.full(400, 0.05))
+    verdicts = [spot_changes(each, [SPURIOUS])[0].verdict for each in (pair, doubted)]
+    assert verdicts == ["grown", "unknown"]
+
+
+def test_verdicts_that_lean_to_the_old_version_are_allowed_for():
+    # Each version is right on 1,000, but 60 of the new one's were settled as the old one said.
+    pair = by_hand([1] * 2000, [0] * 2000, [1] * 1060 + [0] * 940, sampled=2000)
+    doubted = replace(pair, doubt=np.where(pair.labels == 1, 0.06, 0))
+    assert (verdict(pair), verdict(doubted)) == ("worse", "undecided")
 
 
 def test_copies_of_one_item_count_once():
