@@ -68,8 +68,8 @@ def apply(crowd: Crowd, question: Question, settlement: Settlement, answer_count
     if question.overruled:
         settlement = Settlement(question.verdict, 1, 0)
     elif list(states.values()).count(Slot.State.SKIPPED) >= REPORTS_TO_GIVE_UP:
-        verdict = settlement.verdict or RULES[question.task].unanswerable()
-        settlement = replace(settlement, verdict=verdict, wanted=0)
+        last = settlement.verdict or RULES[question.task].unanswerable()
+        settlement = replace(settlement, verdict=last, wanted=0)
 
     verdict, wanted = settlement.verdict, settlement.wanted
     news = (question.settled and question.verdict) != (not wanted and verdict)

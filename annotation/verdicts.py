@@ -33,13 +33,15 @@ class Verdict:
 def labels(crowd: Crowd, *, provisional: bool = False) -> list[Verdict]:
     """Oracle verdicts in the order in which they first settled, then any provisional ones."""
     rows = _with_verdicts(crowd, Task.ORACLE, provisional).values_list(
-        *("subject", "verdict", "log_ratio"),
-        *("confidence", "answer_count", "settled", "overruled", "confirmed"),
+        *("subject", "verdict", "confidence", "answer_count"),
+        *("settled", "overruled", "confirmed", "log_ratio"),
     )
-    weighed = crowd.oracle_answers != 1
     return [
-        Verdict(at, said.get("label"), said == CANT_TELL, *rest, log_ratio if weighed else None)
-        for at, said, log_ratio, *rest in rows
+        Verdict(
+            *(at, said.get("label"), said == CANT_TELL, confidence, count, settled, ruled, sure),
+            log_ratio=None if crowd.oracle_answers == 1 else log_ratio,
+        )
+        for at, said, confidence, count, settled, ruled, sure, log_ratio in rows
         if said
     ]
 
