@@ -19,7 +19,12 @@ from discovery.characterize.trials import FEWEST_TRIALS, Experiment, Pair, Trial
 FALSE_DISCOVERY_RATE = 0.05
 FEWEST_SIGHTINGS = 3
 # Masking must undo this much more of the errors than the control. Less is no cause worth the name.
-SMALLEST_LEAD = 0.2
+# A real cause leads by little, since a photo with its main object hidden is hard to get right.
+SMALLEST_LEAD = 0.1
+# And by this many errors, which matters where only a few were tried.
+FEWEST_UNDONE = 2
+# For the trials of version 0.1.0, in which any change of prediction counted.
+SMALLEST_LEAD_IN_CHANGES = 0.2
 SMALLEST_SPREAD = 0.05
 
 
@@ -134,7 +139,8 @@ def _stands(trial: Trial, pool: Pool) -> bool:
 
 def _p_value(pairs: Sequence[Pair]) -> float:
     """Masking must beat both controls, so the larger of two paired p-values stands."""
-    if lead(pairs) < SMALLEST_LEAD:
+    smallest = SMALLEST_LEAD_IN_CHANGES if pairs[0][0].label is None else SMALLEST_LEAD
+    if lead(pairs) < max(smallest, FEWEST_UNDONE / (2 * len(pairs))):
         return 1.0
     # Summing over a pair cancels all that is due to one picture alone, or to one mask alone.
     return max(

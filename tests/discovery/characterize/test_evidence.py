@@ -105,6 +105,19 @@ def test_a_flip_to_another_wrong_class_undoes_nothing(world):
     assert {(spot.status, spot.evidence.masking.undone) for spot in spots} == {("suggested", 0)}
 
 
+@pytest.mark.parametrize(("every", "status"), [(6, "confirmed"), (20, "suggested")])
+def test_a_cause_must_undo_a_tenth_of_its_errors_however_surely_it_pulls(world, every, status):
+    cases = world.cases()
+    rows = [trial.item for pair in measured(world, cases).experiments[0].pairs for trial in pair]
+
+    def predict_masked(requests):
+        pull = np.array([[1 if item in rows[::every] else 0.4] for item, _ in requests])
+        return pull * world.predict_masked(requests) + (1 - pull) * np.eye(3)[0]
+
+    measurements = measure(cases, world.pool, world.find_objects, predict_masked)
+    assert dict(statuses(cases, world.pool, measurements))["plant"] == status
+
+
 def test_copies_count_once_in_support_rates_and_trials_even_if_they_were_measured(world):
     def originals(rows):
         """The errors are all one item."""
