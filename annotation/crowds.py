@@ -5,9 +5,12 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
-from annotation.models import Crowd, Link, Participant, Step
+from annotation import settling, verdicts
+from annotation.models import Crowd, Link, Participant, Question, Step, Task
+from annotation.models.participant import TRUSTED_SOURCES
 
 # Someone who has done nothing for this long has probably left.
 ACTIVE_FOR = timedelta(minutes=5)
@@ -39,6 +42,23 @@ def set_state(crowd: Crowd, state: Crowd.State) -> None:
     """Only an open crowd hands out questions. Answers are accepted in every state."""
     crowd.state = state
     crowd.save(update_fields=["state"])
+
+
+def settle_on_one_answer(crowd: Crowd) -> None:
+    """From now on one answer settles a question. Call it inside a transaction.
+
+    What several people have said is still weighed, or their slips would turn into labels.
+    """
+    answered = crowd.questions.filter(purpose=Question.Purpose.VERDICT, answer_count__gt=0)
+    labelled = answered.filter(task=Task.ORACLE)
+    if crowd.oracle_answers != 1 and verdicts.judge_count(crowd) > 1:
+        strangers = settling.counted_answers().exclude(participant__source__in=TRUSTED_SOURCES)
+        shared = Q(answer_count__gt=1) | Q(pk__in=strangers.values("question"))
+        labelled.filter(shared).update(closed=True)
+    crowd.oracle_answers = crowd.concept_answers = 1
+    crowd.save(update_fields=["oracle_answers", "concept_answers"])
+    changing = crowd.questions.filter(Q(settled=False) | Q(pk__in=labelled.filter(closed=False)))
+    settling.resettle_all(crowd, changing.values_list("pk", flat=True))
 
 
 def set_coming(crowd: Crowd, tasks: Iterable[str]) -> None:

@@ -47,6 +47,7 @@ class _Said(NamedTuple):
     purpose: str
     expected: str | None
     in_sample: bool
+    closed: bool
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def refit(crowd: Crowd) -> None:
         one
         for one in said
         if one.task == Task.ORACLE and one.purpose != Purpose.ATTENTION
-        if crowd.oracle_answers != 1
+        if not oracle.is_taken_as_true(crowd, one.closed)
         # Gold in doubt has no truth, and its many answers would count an item twice.
         if one.purpose == Purpose.VERDICT or one.expected is not None
     ]

@@ -28,20 +28,18 @@ class Verdict:
     # The answers' log-likelihood ratio against the expected label. None if nothing was expected,
     # or the verdict is taken as true.
     log_ratio: float | None
+    in_sample: bool
 
 
 def labels(crowd: Crowd, *, provisional: bool = False) -> list[Verdict]:
     """Oracle verdicts in the order in which they first settled, then any provisional ones."""
     rows = _with_verdicts(crowd, Task.ORACLE, provisional).values_list(
         *("subject", "verdict", "confidence", "answer_count"),
-        *("settled", "overruled", "confirmed", "log_ratio"),
+        *("settled", "overruled", "confirmed", "log_ratio", "in_sample"),
     )
     return [
-        Verdict(
-            *(at, said.get("label"), said == CANT_TELL, confidence, count, settled, ruled, sure),
-            log_ratio=None if crowd.oracle_answers == 1 else log_ratio,
-        )
-        for at, said, confidence, count, settled, ruled, sure, log_ratio in rows
+        Verdict(subject, said.get("label"), said == CANT_TELL, *rest)
+        for subject, said, *rest in rows
         if said
     ]
 

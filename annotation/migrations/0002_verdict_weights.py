@@ -59,5 +59,12 @@ class Migration(migrations.Migration):
             name="confirmed",
             field=models.BooleanField(default=False, help_text="Sure enough to be reported."),
         ),
+        migrations.AddField(
+            model_name="question",
+            name="closed",
+            field=models.BooleanField(
+                default=False, help_text="A crowd answered it before one answer came to be final."
+            ),
+        ),
         migrations.RunPython(carry_over, migrations.RunPython.noop),
     ]

@@ -39,6 +39,9 @@ class Question(models.Model):
     confirmed = models.BooleanField(default=False, help_text="Sure enough to be reported.")
     first_settled_at = models.DateTimeField(null=True)
     overruled = models.BooleanField(default=False)
+    closed = models.BooleanField(
+        default=False, help_text="A crowd answered it before one answer came to be final."
+    )
 
     class Meta:
         constraints = [

@@ -54,7 +54,7 @@ def conclude(
     verdict, expected = verdict_of(belief.label), _expectation(crowd, question)
     agreeing = bodies.count(verdict)
     another = wants_another(belief, count, agreeing, len(crowd.classes), expected, grace)
-    confirmed = crowd.oracle_answers == 1 or is_confirmed(belief, agreeing, another)
+    confirmed = is_taken_as_true(crowd, question.closed) or is_confirmed(belief, agreeing, another)
     wanted = _wanted(crowd, count, another)
     return Settlement(verdict, belief.confidence, wanted, belief.log_ratio, confirmed)
 
@@ -63,9 +63,13 @@ def _wanted(crowd: Crowd, count: int, another: bool) -> int:
     return max(crowd.oracle_answers - count, 0) if crowd.oracle_answers else int(another)
 
 
+def is_taken_as_true(crowd: Crowd, closed: bool) -> bool:
+    """Whether a question's one answer is final, so that nothing is weighed against it."""
+    return crowd.oracle_answers == 1 and not closed
+
+
 def _expectation(crowd: Crowd, question: Question) -> Expectation[str | None] | None:
-    """None also where one answer is final, since nothing can then be weighed against it."""
-    if question.expected is None or crowd.oracle_answers == 1:
+    if question.expected is None or is_taken_as_true(crowd, question.closed):
         return None
     rate = crowd.sample_surprise_rate if question.in_sample else crowd.surprise_rate
     return Expectation(question.expected, rate, question.in_sample)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from django.contrib.auth.models import User
 
-from annotation import entry, settling
+from annotation import crowds, entry
 from annotation.models import Participant, Step
 from backend.campaigns import control
 from backend.campaigns.models import PLAN, Campaign
@@ -25,12 +25,8 @@ def needs_others(plan: Plan) -> bool:
 def work_alone(campaign: Campaign) -> None:
     """From now on one answer settles a question, so that nothing waits for a second person."""
     with control.changing(campaign):
-        crowd = campaign.crowd
         campaign.stored_plan = PLAN.dump_python(for_one_person(campaign.plan), mode="json")
-        crowd.oracle_answers = crowd.concept_answers = 1
-        crowd.save(update_fields=["oracle_answers", "concept_answers"])
-        unsettled = crowd.questions.filter(settled=False).values_list("pk", flat=True)
-        settling.resettle_all(crowd, unsettled)
+        crowds.settle_on_one_answer(campaign.crowd)
 
 
 def enrol(campaign: Campaign, researcher: User, task: str) -> Participant:

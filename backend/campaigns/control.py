@@ -64,6 +64,10 @@ def extend(campaign: Campaign, *, budget: int | None, explain_budget: int | None
         campaign.stored_plan = PLAN.dump_python(plan, mode="json")
 
 
+def refresh_results(campaign: Campaign) -> None:
+    jobs.soon(jobs.SUMMARISE, campaign.pk)
+
+
 def set_vocabulary(campaign: Campaign, vocabulary: Vocabulary) -> None:
     with changing(campaign):
         campaign.stored_vocabulary = VOCABULARY.dump_python(vocabulary, mode="json")

@@ -28,6 +28,8 @@ class Judges:
     people: int
     # Whether their answers were set against each other, so that the rate allows for slips.
     cross_checked: bool
+    # Verdicts that rest on one answer, which the rate takes as true.
+    unchecked: int
     # Verdicts that the researcher has confirmed or overruled.
     reviewed: int
     # Pool items whose label came with the dataset, or from an earlier campaign.
@@ -156,6 +158,11 @@ class Results(Findings):
         """Whether the causes were tested by version 0.1.0's weaker rule."""
         tests = (spot.evidence.masking for spot in self.blind_spots)
         return any(test.any_change for test in tests if test)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether version 0.1.0 worked them out. They may be in print, so they stay."""
+        return self.figures.judges is None
 
     @property
     def is_census(self) -> bool:

@@ -79,8 +79,15 @@ class State:
 
     @cached_property
     def cross_checked(self) -> bool:
-        """Whether people's answers can be set against each other, which shows their slips."""
-        return any(it.answers > 1 and it.log_ratio is not None for it in self.verdicts.values())
+        """Whether most sampled items have a second answer. Fewer say too little about slips."""
+        weighed = [it for it in self.verdicts.values() if it.log_ratio is not None]
+        weighed = [it for it in weighed if it.in_sample] or weighed
+        return 2 * sum(it.answers > 1 for it in weighed) > len(weighed)
+
+    def is_unchecked(self, verdict: Verdict) -> bool:
+        """Whether a verdict is one person's word, with nothing to show how often that is wrong."""
+        lone = verdict.answers == 1 and not verdict.overruled and not verdict.cant_tell
+        return lone and not (self.cross_checked and verdict.log_ratio is not None)
 
     def evidence(self, asked: list[int]) -> Evidence:
         """With Find's questions at the positions `asked`, answered or not."""
@@ -97,15 +104,20 @@ class State:
                 for at, row in rows.items()
                 if (log_ratio := self._log_ratio(at, row)) is not None
             },
+            provisional={
+                row: self.said[at]
+                for at, row in rows.items()
+                if (verdict := self.verdicts.get(at)) and not verdict.confirmed
+                if verdict.confidence > 0.5 or self.is_unchecked(verdict)
+            },
         )
 
     def _log_ratio(self, position: int, row: int) -> float | None:
         verdict = self.verdicts.get(position)
         if verdict is None or verdict.cant_tell:
             return None
-        if self.cross_checked and verdict.log_ratio is not None:
+        if verdict.log_ratio is not None and not self.is_unchecked(verdict):
             return verdict.log_ratio
-        # Nothing shows how often a lone answer is wrong, so the rate is that person's judgement.
         return -math.inf if self.said[position] == self.pool.predicted[row] else math.inf
 
     @cached_property

@@ -76,6 +76,7 @@ def _figures(state: State, assessment: Assessment, pool: Pool) -> Figures:
         judges=Judges(
             people=verdicts.judge_count(state.campaign.crowd),
             cross_checked=state.cross_checked,
+            unchecked=sum(map(state.is_unchecked, state.verdicts.values())),
             reviewed=sum(verdict.overruled for verdict in state.verdicts.values()),
             supplied=state.supplied,
         ),

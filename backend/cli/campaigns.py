@@ -127,7 +127,9 @@ def _headlines(results: Results) -> list[str]:
     if figures.unconfirmed:
         lines[-1] += f" That leaves out {counted(figures.unconfirmed, 'unconfirmed verdict')}."
     if rate := figures.error_rate:
-        interval = "exact" if rate.exact else f"95% interval {rate.low:.1%} to {rate.high:.1%}"
+        interval = f"95% interval {rate.low:.1%} to {rate.high:.1%}"
+        if rate.low == rate.high:
+            interval = "exact" if rate.exact else "of every item's answer"
         lines.append(f"Error rate: {rate.estimate:.1%} ({interval}).")
         lines.append(judgement_of(results))
     for spot in results.blind_spots[:BLIND_SPOTS_SHOWN]:

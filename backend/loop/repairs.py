@@ -30,6 +30,11 @@ def repair_list(results: Results, to_label: int = TO_LABEL) -> Ints:
     """
     if not 0 <= to_label <= MOST_TO_LABEL:
         raise InputError(f"The number of items to label must be between 0 and {MOST_TO_LABEL:,}.")
+    if results.outdated and results.campaign.crowd.oracle_answers != 1:
+        raise InputError(
+            "An earlier version worked out these results, and some of its errors may be slips. "
+            "Choose “Work the results out again” on the overview, or run `export --refresh`."
+        )
     pool = artefacts.read(results.campaign, artefacts.POOL)
     assert pool
     groups = pool.arrays["groups"]

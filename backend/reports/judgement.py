@@ -10,7 +10,11 @@ def judgement_of(results: Results) -> str:
     if figures.error_rate is None:
         return ""
     if judges is None:
-        return "An earlier version worked the rate out, and took every verdict as true."
+        return (
+            "An earlier version worked the rate out, and took every verdict as true. If people "
+            "slipped, it may be far too high. To allow for that, choose “Work the results out "
+            "again” on the campaign’s overview, or run `export --refresh`."
+        )
     kind = "simulated " if results.campaign.crowd.simulated else ""
     people = f"{judges.people:,} {kind}{'participant' if judges.people == 1 else 'participants'}"
     if not judges.people:
@@ -20,11 +24,13 @@ def judgement_of(results: Results) -> str:
             f"The rate is the judgement of {people}, checked against each other.",
             "It allows for their slips, but not for mistakes that they share.",
         ]
+        if judges.unchecked:
+            sentences.append(f"It takes {counted(judges.unchecked, 'lone answer')} as true.")
     else:
-        who = f"one {kind}participant alone" if judges.people == 1 else f"{people}, one to an item"
+        who = f"one {kind}participant alone" if judges.people == 1 else f"{people}, each alone"
         sentences = [
             f"The rate is the judgement of {who}.",
-            "The answers are taken as true, since no second answer shows their slips.",
+            "An answer that nobody checked is taken as true, so it does not allow for slips.",
         ]
     if judges.reviewed:
         sentences.append(f"The researcher ruled on {counted(judges.reviewed, 'verdict')}.")

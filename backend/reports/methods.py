@@ -79,7 +79,7 @@ def _rate(results: Results, summary: Summary) -> Iterator[str]:
     if rate and rate.exact:
         yield "Every pool item has a label, so the error rate is a count."
     elif rate and results.is_census:
-        yield "Every pool item was judged, so the interval covers only the doubt in verdicts."
+        yield "Every pool item was judged, so the error rate has no sampling error."
     elif rate:
         early = rate.sample_size - int(np.sum(results.sampled & (results.verdicts != CANT_TELL)))
         overlap = f" ({early:,} of them reached first by the search)" if early > 0 else ""

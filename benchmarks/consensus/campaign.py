@@ -77,6 +77,11 @@ class Campaign:
                 for row, belief in beliefs.items()
             },
             log_ratios={row: belief.log_ratio for row, belief in beliefs.items()},
+            provisional={
+                row: belief.label
+                for row, belief in beliefs.items()
+                if belief.confidence > 0.5 and not self._confirmed(row)
+            },
         )
 
     @property

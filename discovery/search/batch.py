@@ -28,7 +28,7 @@ class Batch:
     def __init__(self, ground: Ground, learner: Learner) -> None:
         self.ground = ground
         self.learner = learner
-        self.knowledge = knowledge = learner.knowledge
+        self.knowledge = knowledge = learner.knowledge.presumed
         self.free: Bools = knowledge.labels == UNASKED
         self.asked: list[int] = knowledge.asked.tolist()
         self.undecided: list[int] = knowledge.undecided.tolist()

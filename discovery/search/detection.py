@@ -1,9 +1,10 @@
 """Calibrated chances of an error, and the cut above which an item is flagged."""
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from discovery.arrays import Floats, Ints
+from discovery.consensus.redundancy import NEWCOMER_ACCURACY
 from discovery.search.error_model import Learner
 from discovery.search.estimation import held_out_logits, verdict_chances
 from discovery.search.logistic import most_probable_weights
@@ -31,11 +32,14 @@ def calibrated_chances(learner: Learner, sample: Ints, items: Description, odds:
 def pool_chances(learner: Learner, sample: Ints) -> Floats:
     """The same for the pool: 0 or 1 where the label is known, and by its answers where in doubt."""
     knowledge = learner.knowledge
-    chances = verdict_chances(knowledge, sample)
-    unanswered = np.isnan(chances)
-    chances[unanswered] = calibrated_chances(learner, sample, learner.items, learner.odds)[
-        unanswered
-    ]
+    modelled = calibrated_chances(learner, sample, learner.items, learner.odds)
+    # A lone answer that the rate takes as true is no proof about its own item.
+    lone = np.sign(np.nan_to_num(knowledge.log_ratios)) * logit(NEWCOMER_ACCURACY)
+    chances = np.where(
+        np.isfinite(knowledge.log_ratios),
+        verdict_chances(knowledge, sample),
+        expit(logit(modelled) + lone),
+    )
     return np.where(knowledge.settled, knowledge.errors, chances)
 
 

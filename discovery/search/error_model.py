@@ -92,7 +92,7 @@ class Learner:
     def fit(self, without: Ints | None = None) -> ErrorModel:
         """`without` holds back the verdicts on those rows, and on their duplicates."""
         rows = self._lessons(without)
-        labels, predicted = self.knowledge.labels[rows], self.items.predicted[rows]
+        labels, predicted = self.knowledge.presumed.labels[rows], self.items.predicted[rows]
         vectors = self.items.vectors[rows].astype(np.float64)
         correction, left_out = _correction(self.lens, vectors, labels, predicted)
 
@@ -117,7 +117,7 @@ class Learner:
         )
 
     def _lessons(self, without: Ints | None) -> Ints:
-        knowledge = self.knowledge
+        knowledge = self.knowledge.presumed
         given = knowledge.given[:: len(knowledge.given) // MOST_GIVEN + 1]
         rows = np.concatenate([given, knowledge.asked[knowledge.settled[knowledge.asked]]])
         if without is None:

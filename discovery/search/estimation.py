@@ -11,10 +11,10 @@ from discovery.search.error_model import Learner
 from discovery.search.evidence import Knowledge
 from discovery.search.rate import (
     Rate,
-    error_chances,
     error_count_range,
     estimate_rate,
     least_doubt,
+    prior_log_odds,
 )
 
 FOLDS = 5
@@ -24,12 +24,11 @@ LEAST_PER_CLASS = 5
 
 def verdict_chances(knowledge: Knowledge, sample: Ints) -> Floats:
     """Each pool item's chance of being an error by its answers or its label; NaN with neither."""
-    by_group = np.full(len(knowledge.labels), np.nan)
+    priors = np.zeros(len(knowledge.labels))
     # Errors are commoner among searched items, so the same answers mean more there.
-    searched = np.setdiff1d(knowledge.asked, sample)
-    for rows in (knowledge.given, searched, sample):
-        by_group[knowledge.groups[rows]] = error_chances(knowledge.log_ratios[rows].astype(float))
-    return by_group[knowledge.groups]
+    for rows in (np.setdiff1d(knowledge.asked, sample), sample):
+        priors[knowledge.groups[rows]] = prior_log_odds(knowledge.log_ratios[rows])
+    return np.asarray(expit(knowledge.log_ratios + priors[knowledge.groups]))
 
 
 def held_out_logits(learner: Learner) -> Floats:
@@ -103,7 +102,8 @@ class RateEstimator:
         fewest_rate, most_rate = fewest / len(rows), (most + unknown) / len(rows)
         if self.knowledge.answered[rows].all():  # A census needs no sample.
             estimate = float(np.clip(seen / (len(rows) - unknown), fewest_rate, most_rate))
-            return Rate(estimate, fewest_rate, most_rate, size, exact=fewest_rate == most_rate)
+            exact = fewest == most and bool(self.knowledge.settled[rows].all())
+            return Rate(estimate, fewest_rate, most_rate, size, exact)
         if size < least_sample:
             return None
 

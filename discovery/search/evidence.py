@@ -1,7 +1,7 @@
 """The verdicts so far, and what they settle about each pool item."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -26,6 +26,8 @@ class Evidence:
     # Where a verdict may be wrong or is still in doubt: the log of how much likelier its answers
     # are if the item is an error than if it is not. Any other verdict is taken as true.
     log_ratios: Mapping[int, float] = field(default_factory=dict)
+    # The likely labels of pending questions. The search learns from them, and nothing reports them.
+    provisional: Mapping[int, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,12 @@ class Knowledge:
     exempt: Bools  # (pool,) those rows and their duplicates.
     groups: Ints  # (pool,) equal for duplicates.
     log_ratios: Floats  # (pool,) infinite where the label is taken as true, and NaN with no answer.
+    with_provisional: "Knowledge | None" = None
+
+    @property
+    def presumed(self) -> "Knowledge":
+        """The same, with each provisional label taken as true."""
+        return self.with_provisional or self
 
     @property
     def settled(self) -> Bools:
@@ -81,12 +89,32 @@ def resolve(evidence: Evidence, predicted: Ints, groups: Ints) -> Knowledge:
     given = given[np.sort(np.unique(groups[given], return_index=True)[1])]
     errors = (labels >= NONE_OF_THESE) & (labels != predicted)
 
-    log_ratios = np.full(len(groups), np.nan, np.float32)
-    judged = np.concatenate([asked, known])
-    judged = judged[labels[judged] >= NONE_OF_THESE]
-    log_ratios[groups[judged]] = np.where(errors[judged], np.inf, -np.inf)
-    log_ratios[groups[list(evidence.log_ratios)]] = list(evidence.log_ratios.values())
-    return Knowledge(labels, errors, asked, given, exempt, groups, log_ratios[groups])
+    knowledge = Knowledge(
+        labels,
+        errors,
+        asked,
+        given,
+        exempt,
+        groups,
+        _log_ratios(evidence, labels, predicted, groups),
+    )
+    if not evidence.provisional:
+        return knowledge
+    presumed = Evidence({**evidence.asked, **evidence.provisional}, evidence.known)
+    return replace(knowledge, with_provisional=resolve(presumed, predicted, groups))
+
+
+def _log_ratios(evidence: Evidence, labels: Ints, predicted: Ints, groups: Ints) -> Floats:
+    sure = np.where(labels == predicted, np.float32(-np.inf), np.float32(np.inf))
+    sure[labels < NONE_OF_THESE] = np.nan
+    rows = np.fromiter(evidence.log_ratios, np.intp)
+    ratios, against = np.full(len(groups), np.nan, np.float32), np.full(len(groups), UNASKED)
+    ratios[groups[rows]], against[groups[rows]] = (
+        list(evidence.log_ratios.values()),
+        predicted[rows],
+    )
+    # A ratio is for or against one prediction, and a copy of the item may have been given another.
+    return np.where(against[groups] == predicted, ratios[groups], sure)
 
 
 def _columns(verdicts: Mapping[int, int]) -> tuple[Ints, Ints]:

@@ -37,19 +37,21 @@ class Rate:
     exact: bool  # Every item's label is known.
 
 
-def error_chances(log_ratios: Floats) -> Floats:
-    """Each item's chance of being an error, at the error rate that best explains them all.
+def prior_log_odds(log_ratios: Floats) -> float:
+    """The log-odds of the error rate that best explains these items' answers.
+
+    Added to an item's ratio, it gives the log-odds that the item is an error.
 
     `log_ratios` say how much likelier each item's answers are if it is an error than if it is
     not: infinite for a sure label, and NaN for none. However long people were asked, the ratio
     is all that the answers say, so asking more of them about a disagreement biases nothing.
     """
-    told = log_ratios[~np.isnan(log_ratios)]
+    told = log_ratios[~np.isnan(log_ratios)].astype(float)
 
     def surplus(rate: float) -> float:
         return _smoothed(expit(told + logit(rate))) - rate
 
-    return np.asarray(expit(log_ratios + logit(brentq(surplus, 1e-12, 1 - 1e-12))))
+    return float(logit(brentq(surplus, 1e-12, 1 - 1e-12)))
 
 
 def error_count_range(chances: Floats) -> tuple[int, int]:
@@ -65,7 +67,7 @@ def error_count_range(chances: Floats) -> tuple[int, int]:
 def estimate_rate(outcomes: Floats, offsets: Floats, size: int) -> Rate:
     """The rate in a population of `size` items, from a uniform sample without replacement.
 
-    For each sampled item: `outcomes` is its chance of being an error by `error_chances`, and NaN
+    For each sampled item: `outcomes` is its chance of being an error by its answers, and NaN
     for no verdict; `offsets` is its chance by a model that never saw its verdict, less that
     model's mean over the population. At least one item must have a verdict.
     """

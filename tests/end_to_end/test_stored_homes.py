@@ -34,6 +34,13 @@ def test_stored_home_opens_exports_the_same_answers_and_runs_on(program, home):
     program.run("simulate", "rooms", "--truth=truth.csv", "--out=again", *options)
 
 
+def test_first_releases_final_results_stay_until_new_ones_are_asked_for(program):
+    with zipfile.ZipFile(HOMES[0]) as archive:
+        archive.extractall(program.folder)
+    assert "An earlier version" in program.run("export", 1, "--out", "kept")
+    assert "An earlier version" not in program.run("export", 1, "--out", "new", "--refresh")
+
+
 def test_first_releases_queued_job_runs_and_its_verdicts_are_weighed_anew(program):
     with zipfile.ZipFile(HOMES[0]) as archive:
         archive.extractall(program.folder)

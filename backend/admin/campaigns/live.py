@@ -39,6 +39,7 @@ ACTIONS: dict[str, tuple[Callable[[Campaign], None], str]] = {
     "end_find": (control.end_find, "Moving on to Explain with the answers so far."),
     "finish": (control.finish, "No more questions will be asked."),
     "work_alone": (alone.work_alone, "From now on, one answer settles a question."),
+    "refresh": (control.refresh_results, "The results are being worked out again."),
     "retry": (lambda campaign: retry_failed([campaign.topic]), "Trying again."),
 }
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -97,7 +98,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def act(request: HttpRequest, pk: int) -> HttpResponse:
     name = request.POST.get("action", "")
-    campaign = (changeable if name == "retry" else steerable)(request, pk)
+    campaign = (changeable if name in ("retry", "refresh") else steerable)(request, pk)
     if name not in ACTIONS:
         raise Http404
     action, outcome = ACTIONS[name]

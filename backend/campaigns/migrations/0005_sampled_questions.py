@@ -27,10 +27,10 @@ def expect_predictions(apps, schema_editor):
 
 
 def summarise_again(apps, schema_editor):
-    """Results that took every verdict as true are worked out anew."""
+    """Provisional results are worked out anew. Final ones may be in print, and stay."""
     jobs = apps.get_model("jobs", "Job").objects
     results = apps.get_model("campaigns", "CampaignArtefact").objects.filter(kind="results")
-    for campaign in results.values_list("campaign", flat=True):
+    for campaign in results.exclude(campaign__stage="finished").values_list("campaign", flat=True):
         job = {"kind": "campaign.summarise", "arguments": {"campaign": campaign}}
         jobs.get_or_create(
             key=hashlib.sha256(json.dumps(list(job.values()), sort_keys=True).encode()).hexdigest(),

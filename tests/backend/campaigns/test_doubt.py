@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from annotation.models import Question
-from backend.campaigns import control
+from backend.campaigns import alone, control
 from backend.jobs.progress import wait_for
 from backend.loop import repairs
 from backend.reports.judgement import judgement_of
@@ -93,3 +93,38 @@ def test_the_researcher_reviews_the_sampled_errors_and_the_rate_follows(dataset,
     assert results.figures.error_rate.estimate < 0.3 < before.estimate
     assert "ruled on 9 verdicts" in judgement_of(results)
     assert "9 of 9" in client.get(address).text
+
+
+def test_one_second_answer_does_not_pass_for_a_checked_sample(dataset, sample):
+    campaign, truth = (
+        launched(dataset, small_plan(12, random_share=1)),
+        truth_by_position(dataset, sample),
+    )
+    answer_oracle(campaign, truth)
+    before = fresh_results(campaign).figures.error_rate
+    answer_oracle(campaign, truth, 1, name="another")
+    figures = fresh_results(campaign).figures
+    assert (figures.judges.cross_checked, figures.judges.unchecked) == (False, 11)
+    assert figures.error_rate.estimate == pytest.approx(before.estimate, abs=0.02)
+
+
+def test_a_census_of_unconfirmed_answers_is_not_called_exact(dataset, sample):
+    campaign = launched(dataset, small_plan(1000, explain=False))
+    answer_oracle(campaign, truth_by_position(dataset, sample))
+    results = fresh_results(campaign)
+    assert results.is_census and not results.figures.error_rate.exact
+    assert "Every item has an answer" in standalone(results)
+
+
+def test_working_alone_does_not_turn_a_crowds_splits_into_errors(dataset, sample):
+    campaign = launched(dataset, small_plan(12, random_share=1, explain=False))
+    truth = truth_by_position(dataset, sample)
+    split = answer_oracle(campaign, [{"other": "none"}] * dataset.size, 6)
+    assert set(answer_oracle(campaign, truth, 6, name="another")) == set(split)
+    alone.work_alone(campaign)
+    rest = answer_oracle(campaign, truth)
+
+    results = fresh_results(campaign)
+    assert campaign.stage == "finished"
+    assert set(results.positions[results.known].tolist()) == set(rest)
+    assert results.figures.unconfirmed == len(rest) == 6

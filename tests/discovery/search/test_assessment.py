@@ -272,3 +272,23 @@ def test_on_a_small_pool_the_estimate_does_not_run_above_its_sample(visible):
         gaps.append(rate.estimate - case.errors[slice(None) if visible else sample].mean())
 
     assert np.mean(gaps) == pytest.approx(0, abs=0.002)
+
+
+def test_copies_share_a_label_but_each_is_wrong_by_its_own_prediction():
+    case = world(60, blind_clumps=0, slips=0)
+    case.truth[10:20] = case.truth[:10]
+    predicted = (case.truth + (np.arange(60) < 10)) % 3
+    case = case.with_pool(predicted=predicted, groups=np.r_[0:10, 0:10, 20:60])
+
+    rate = assess(case.search(), Evidence(known=case.verdicts(range(60)))).error_rate
+
+    assert (rate.estimate, rate.exact) == (pytest.approx(10 / 60), True)
+
+
+def test_provisional_labels_steer_the_search_and_are_not_counted():
+    case = world()
+    search, said = case.search(), case.verdicts(range(100))
+    evidence = Evidence(dict.fromkeys(said, PENDING), provisional=said)
+
+    assert search.next(evidence, 20) == search.next(Evidence(said), 20)
+    assert not search.knowledge(evidence).errors.any()

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import binomtest
 
-from discovery.search.rate import error_chances, error_count_range, estimate_rate
+from discovery.search.rate import error_count_range, estimate_rate, prior_log_odds
 
 SIZE = 5000
 MODELS = {
@@ -12,6 +13,10 @@ MODELS = {
     "useless": lambda errors, random: random.random(SIZE) ** 3,
     "contrary": lambda errors, random: 1 - errors,
 }
+
+
+def error_chances(log_ratios):
+    return expit(log_ratios + prior_log_odds(log_ratios))
 
 
 def simulate(rate, model, count=600):
