@@ -1,5 +1,6 @@
 """Builds timm and torchvision networks from a folder's config.json and safetensors weights."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -39,20 +40,32 @@ def named_network(model: str) -> tuple[nn.Module, Preprocessing]:
             f"The model {model} names the architecture {name!r} in its config.json, which neither "
             "timm nor torchvision has. Correct it, or give the model as file.py:function."
         )
-    network.load_state_dict(weights)
+    _load(network, weights)
     return network, preprocessing
 
 
 def assumptions(config: dict[str, Any]) -> tuple[str, ...]:
     """A sentence for each choice that neither config.json nor the weights record."""
-    name, stated = config["architecture"], config.get("model_args") or {}
-    if _is_torchvision(config) and name in INCEPTIONS and "transform_input" not in stated:
-        return (
+    if not _is_torchvision(config):
+        return ()
+    name, found = config["architecture"], []
+    if name in INCEPTIONS and "transform_input" not in (config.get("model_args") or {}):
+        found.append(
             f"{name} runs with transform_input, as it does when trained from torchvision's "
             'published weights. If yours was not, put "model_args": {"transform_input": false} '
-            "in its config.json, and import it again.",
+            "in its config.json, and import it again."
         )
-    return ()
+    published = torchvision.models.get_model_weights(name)
+    first, default = _first_recipe(name)(), published["DEFAULT"].transforms()
+    if "preprocessing" not in config and repr(first) != repr(default):
+        sizes = {"resize_size": default.resize_size[0], "crop_size": default.crop_size[0]}
+        found.append(
+            f"{name} gets pictures resized to {first.resize_size[0]} and cropped to "
+            f"{first.crop_size[0]}, as for torchvision's first weights. If you trained with the "
+            f'transforms of its DEFAULT weights, put "preprocessing": {json.dumps(sizes)} in its '
+            "config.json, and import it again."
+        )
+    return tuple(found)
 
 
 def _is_torchvision(config: dict[str, Any]) -> bool:
@@ -72,6 +85,18 @@ def _weights(folder: Path) -> dict[str, Tensor]:
     }
 
 
+def _load(network: nn.Module, weights: dict[str, Tensor]) -> None:
+    """Every weight must fit, but for buffers that older releases saved and newer ones compute."""
+    # The network's own dictionary states its layers' versions, which MNASNet insists on.
+    state = network.state_dict()
+    computed = dict(network.named_buffers(remove_duplicate=False)).keys() - state.keys()
+    for name in list(state):
+        if not name.endswith("num_batches_tracked"):
+            del state[name]
+    state.update({name: weight for name, weight in weights.items() if name not in computed})
+    network.load_state_dict(state)
+
+
 def _torchvision(
     name: str, config: dict[str, Any], weights: dict[str, Tensor]
 ) -> tuple[nn.Module, Preprocessing]:
@@ -89,5 +114,8 @@ def _torchvision(
             "of its own as file.py:function"
         )
     network = torchvision.models.get_model(name, **{**arguments, "num_classes": len(weights[head])})
-    recipe = next(iter(torchvision.models.get_model_weights(name))).transforms
-    return network, Preprocessing(recipe(**config.get("preprocessing", {})))
+    return network, Preprocessing(_first_recipe(name)(**config.get("preprocessing", {})))
+
+
+def _first_recipe(name: str) -> Any:
+    return next(iter(torchvision.models.get_model_weights(name))).transforms

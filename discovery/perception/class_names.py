@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 import timm.data
+import torch
 import transformers
 
 from discovery.errors import InputError
@@ -22,8 +23,10 @@ def names_of_object(model: str, built: Any) -> tuple[str, ...]:
     """Of a researcher's function or module; empty if it names none."""
     # A method's object may name them. scikit-learn's estimators have `classes_`.
     for holder, name in product((built, getattr(built, "__self__", None)), ("classes", "classes_")):
-        if (stated := getattr(holder, name, None)) is not None:
-            return in_order(model, stated)
+        stated = getattr(holder, name, None)
+        # Many a module keeps its number of classes under that name.
+        if stated is not None and not isinstance(stated, int):
+            return in_order(model, stated.tolist() if torch.is_tensor(stated) else stated)
     if isinstance(built, transformers.PreTrainedModel):
         return of_single_output(in_order(model, built.config.id2label))
     return ()

@@ -8,7 +8,7 @@ import numpy as np
 import transformers
 from PIL import Image
 from scipy.special import softmax
-from torch import nn
+from torch import Tensor, nn
 
 from discovery.arrays import Floats
 from discovery.errors import InputError
@@ -28,6 +28,10 @@ from discovery.scenes import Box
 MOST_ELONGATED = 1000
 # Their heads have the names of a classifier's, so nothing else would be found amiss.
 OTHER_TASKS = ("ForTokenClassification", "ForMultipleChoice")
+NO_TRANSFORM = (
+    "The module has no `transform`, so it gets ImageNet's usual 224-pixel centre crop and "
+    "normalisation. If it was trained on anything else, set `transform`, and import it again."
+)
 
 
 @dataclass(frozen=True)
@@ -78,12 +82,13 @@ class Classifier:
 
     def scores(self, probabilities: Floats) -> Scores:
         count = probabilities.shape[1]
-        if count and self.names and len(self.names) != count:
+        names = self.runner.names if isinstance(self.runner, PlainFunction) else self.names
+        if count and names and len(names) != count:
             raise InputError(
-                f"The model {self.model} has {count} outputs, but {len(self.names)} classes are "
+                f"The model {self.model} has {count} outputs, but {len(names)} classes are "
                 "named. Name one class for each output, in the model's order."
             )
-        return Scores(self.names or tuple(map(str, range(count))), probabilities, self.assumptions)
+        return Scores(names or tuple(map(str, range(count))), probabilities, self.assumptions)
 
     def _softmax(self, logits: Floats) -> Floats:
         # Minus infinity is the logit of a class that the model rules out.
@@ -130,15 +135,26 @@ def load_classifier(model: str) -> Classifier:
 def _from_script(model: str, built: Any) -> Classifier:
     names = class_names.names_of_object(model, built)
     if not isinstance(built, nn.Module):
-        return Classifier(model, PlainFunction(model, built), names)
+        return Classifier(model, PlainFunction(model, built, names), names)
     if isinstance(built, transformers.PreTrainedModel):
         outputs.check_problem_type(model, built.config.problem_type, built.config.num_labels)
-    transform = getattr(built, "transform", None)
-    preprocessing = Preprocessing(transform) if transform else Preprocessing.of_timm(built)
+    preprocessing, assumed = _preprocessing_of(built)
     read = outputs.reader_for(model, built.cpu().float().eval(), preprocessing.example, len(names))
-    return Classifier(
-        model, ImagePredictor.of_transform(built, preprocessing.transform, read), names
-    )
+    runner = ImagePredictor.of_transform(built, preprocessing.transform, read)
+    return Classifier(model, runner, names, assumed)
+
+
+def _preprocessing_of(module: nn.Module) -> tuple[Preprocessing, tuple[str, ...]]:
+    """A researcher's module's way to its input, and what had to be assumed."""
+    if not (transform := getattr(module, "transform", None)):
+        known = hasattr(module, "pretrained_cfg")
+        return Preprocessing.of_timm(module), () if known else (NO_TRANSFORM,)
+
+    def in_float32(picture: Image.Image) -> Tensor:
+        pixels: Tensor = transform(picture)
+        return pixels.float() if pixels.is_floating_point() else pixels
+
+    return Preprocessing(in_float32), ()
 
 
 def _from_architecture(model: str) -> Classifier:

@@ -1,6 +1,7 @@
 """Reads a network's outputs as the logits of classes that exclude each other, or refuses them."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import torch
@@ -89,8 +90,10 @@ def _reader(model: str, network: nn.Module, wild: Tensor, at: int, scores: Tenso
     if scores.shape[1] > 1 and _agree(scores.sum(1), torch.ones(len(scores))):
         return from_probabilities
     # Small logits can stay between 0 and 1 too, above all behind a layer norm.
-    with torch.enable_grad():
-        if _is_linear(picked(network, wild.detach().requires_grad_().clone())):
+    # A module that leaves torch on the way cannot be traced, and is taken at its word.
+    with torch.enable_grad(), suppress(RuntimeError):
+        traced = wild.detach().requires_grad_(wild.is_floating_point()).clone()
+        if _is_linear(picked(network, traced)):
             return from_logits
     if scores.shape[1] > 1:
         raise multi_label_error(model, _SIGMOIDS)

@@ -58,11 +58,15 @@ class ImagePredictor:
 
     @cached_property
     def tuned_copy(self) -> ImageNetwork | None:
-        """A faster copy for heat maps; None if gradients cannot be traced back to pixels."""
+        """A faster copy for heat maps; None if no copy can give the pixels' gradients."""
         if self._example.keys() != {PIXELS} or isinstance(self._module, torch.jit.ScriptModule):
             return None
+        try:
+            module = copy.deepcopy(self._module)
+        except TypeError:  # It holds a lock, an open file or the like.
+            return None
         preprocessing = Preprocessing(lambda picture: self._encode(picture)[PIXELS][0])
-        return ImageNetwork(copy.deepcopy(self._module), preprocessing, self._read)
+        return ImageNetwork(module, preprocessing, self._read)
 
     @cached_property
     def _batch_size(self) -> int:

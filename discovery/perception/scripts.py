@@ -50,9 +50,13 @@ def run_script(file: str, function: str) -> Any:
 class PlainFunction:
     """A classifier with no gradients: a list of PIL pictures or of texts in, probabilities out."""
 
-    def __init__(self, model: str, function: Callable[[list[Any]], Any]) -> None:
+    def __init__(
+        self, model: str, function: Callable[[list[Any]], Any], names: tuple[str, ...]
+    ) -> None:
         self._model = model
         self._function = function
+        # Unless the function states them, the headings of the first data frame that it returns.
+        self.names = names
 
     def run_prepared(
         self, items: Sequence[Item], prepare: Callable[[Item], Image.Image | str]
@@ -71,6 +75,7 @@ class PlainFunction:
                 f"The model {self._model} returned the shape {rows.shape} for {len(inputs)} "
                 "items. It must return one row an item, with one probability for each class."
             )
+        self._keep_to(tuple(map(str, getattr(answer, "columns", ()))))
         sound = (rows >= 0).all(axis=1) & (np.abs(rows.sum(axis=1) - 1) <= SUM_TOLERANCE)
         if not sound.all():
             shown = rows[~sound][0][:8].round(3).tolist()
@@ -81,3 +86,12 @@ class PlainFunction:
                 "are not probabilities that add up to 1. If they are logits, apply a softmax."
             )
         return np.asarray(rows / rows.sum(axis=1, keepdims=True))
+
+    def _keep_to(self, headings: tuple[str, ...]) -> None:
+        self.names = self.names or headings
+        if headings != self.names and set(headings) == set(self.names):
+            raise InputError(
+                f"The model {self._model} returned the columns {', '.join(headings[:8])}, where "
+                f"its classes are {', '.join(self.names[:8])}. Return the columns in one order, "
+                "whatever the items."
+            )

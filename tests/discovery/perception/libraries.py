@@ -15,6 +15,7 @@ import torch
 import torchvision
 import transformers as tr
 from PIL import ExifTags, Image, ImageCms, ImageOps
+from safetensors.torch import save_file
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
@@ -61,6 +62,8 @@ def _pictures():
         encoded(noise(50, 50), icc_profile=profile),
         encoded(noise(60, 44, "RGBA")),
         encoded(noise(48, 48, "L")),
+        encoded(noise(44, 52, "CMYK"), "JPEG"),
+        encoded(noise(52, 44, "P"), "GIF"),
         encoded(noise(480, 8)),
     ]
 
@@ -193,6 +196,16 @@ def timm_model(architecture, folder, mode="RGB", **arguments):
     loaded = timm.create_model(f"local-dir:{folder}", pretrained=True).eval()
     transform = timm.data.create_transform(**timm.data.resolve_model_data_config(loaded))
     return str(folder), lambda image: _named(loaded(transform(opened(image, mode))[None]))
+
+
+def timm_model_with_buffers(folder):
+    """Swin's checkpoints once held tables that timm now computes."""
+    small = {"embed_dim": 8, "depths": (2,), "num_heads": (1,), "window_size": 4}
+    model, predict = timm_model("swin_tiny_patch4_window7_224", folder, img_size=64, **small)
+    network = timm.create_model(f"local-dir:{folder}", pretrained=True)
+    tensors = network.state_dict() | dict(network.named_buffers())
+    save_file({name: it.contiguous() for name, it in tensors.items()}, folder / "model.safetensors")
+    return model, predict
 
 
 def torchvision_model(architecture, folder, side=64, stated=None, head=None, **arguments):
@@ -362,6 +375,8 @@ IMAGE_MODELS = {
     "timm efficientnet": partial(timm_model, "test_efficientnet"),
     "timm convnext": partial(timm_model, "test_convnext"),
     "timm vit": partial(timm_model, "test_vit", img_size=64, depth=2),
+    "timm swin saved with its buffers": timm_model_with_buffers,
+    "torchvision mnasnet": partial(torchvision_model, "mnasnet0_5"),
     "torchvision shufflenet": partial(torchvision_model, "shufflenet_v2_x0_5"),
     "torchvision mobilenet": partial(torchvision_model, "mobilenet_v3_small"),
     "torchvision squeezenet": partial(torchvision_model, "squeezenet1_1"),

@@ -8,12 +8,14 @@ import torch
 import torchvision
 import transformers
 from PIL import Image
+from safetensors.torch import save_file
 
 from discovery.errors import InputError
 from discovery.perception.classifiers import classify, classify_masked, load_classifier
 from discovery.scenes import Box
 from tests.discovery.perception.libraries import text_network, word_tokenizer
 from tests.discovery.perception.models import (
+    blotches,
     encoded,
     saved,
     timm_folder,
@@ -74,6 +76,40 @@ def test_input_transform_that_the_files_leave_open_is_reported(tmp_path, stated)
     arguments = {"transform_input": True} if stated else {}
     model = saved(tmp_path, network, architecture="googlenet", model_args=arguments)
     assert ("transform_input" in "".join(classify([], model).assumptions)) != stated
+
+
+def test_recipe_is_reported_where_torchvision_has_two_and_the_folder_chooses_none(tmp_path):
+    network = torchvision.models.regnet_x_400mf(num_classes=2)
+    model = saved(tmp_path, network, architecture="regnet_x_400mf")
+    (assumed,) = classify(blotches(1), model).assumptions
+    assert '"preprocessing": {"resize_size": 232, "crop_size": 224}' in assumed
+    change_config(tmp_path, preprocessing={"resize_size": 232})
+    assert classify(blotches(1), model).assumptions == ()
+
+
+def test_weights_may_lack_the_norms_counters_but_nothing_else(tmp_path):
+    network = torchvision.models.shufflenet_v2_x0_5(num_classes=2)
+    model = saved(tmp_path, network, architecture="shufflenet_v2_x0_5")
+    whole = classify(blotches(1), model).probabilities
+    weights = {key: it for key, it in network.state_dict().items() if "num_batches" not in key}
+    save_file(weights, tmp_path / "model.safetensors")
+    assert np.array_equal(classify(blotches(1), model).probabilities, whole)
+    del weights["conv1.1.running_mean"]
+    save_file(weights, tmp_path / "model.safetensors")
+    with pytest.raises(InputError, match=r"Missing key.*running_mean"):
+        classify(blotches(1), model)
+
+
+def test_data_frame_names_the_classes_and_must_keep_their_order(tmp_path):
+    (tmp_path / "judge.py").write_text(
+        "import pandas\n"
+        "ANSWERS = {'woof': {'dog': 0.9, 'cat': 0.1}, 'miaow': {'cat': 0.8, 'dog': 0.2}}\n"
+        "def judge(texts): return pandas.DataFrame([ANSWERS[text] for text in texts])"
+    )
+    model = f"{tmp_path / 'judge.py'}:judge"
+    assert predicted(classify(["woof", "miaow"], model)) == ["dog", "cat"]
+    with pytest.raises(InputError, match="columns cat, dog, where its classes are dog, cat"):
+        classify(["miaow"], model)
 
 
 def text_folder(folder, family="bert", **settings):

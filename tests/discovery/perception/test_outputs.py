@@ -12,9 +12,10 @@ from tests.discovery.perception.models import encoded
 
 # `z` is the logits: a picture's mean red and mean green, less a half, times `scale`.
 MODULE = """
+import threading
 import torch
 from torch import nn
-from torchvision.transforms.functional import to_tensor
+from torchvision.transforms.functional import pil_to_tensor, to_tensor
 
 class Network(nn.Module):
     def __init__(self):
@@ -24,7 +25,7 @@ class Network(nn.Module):
         self.head.bias.data[:] = {bias}
 
     def forward(self, x):
-        features = x.mean((2, 3)).clamp(0, 1)
+        features = (x / 255 if x.dtype == torch.uint8 else x).mean((2, 3)).clamp(0, 1)
         z = self.head(features)
         return {output}
 
@@ -32,6 +33,7 @@ def load():
     network = {wrap}(Network())
     network.classes = {classes}
     network.transform = lambda picture: to_tensor(picture.resize((8, 8)))
+    {also}
     return network
 """
 COLOURS = np.array([[255, 204, 0], [51, 153, 0], [102, 0, 255]])
@@ -41,8 +43,9 @@ LOGITS = 4 * COLOURS[:, :2] / 255 - 2
 
 @pytest.fixture
 def module(tmp_path):
-    def write(output, scale=4, bias=-2, classes=("a", "b"), wrap=""):
-        text = MODULE.format(output=output, scale=scale, bias=bias, classes=classes, wrap=wrap)
+    def write(output, **changes):
+        usual = {"scale": 4, "bias": -2, "classes": ("a", "b"), "wrap": "", "also": ""}
+        text = MODULE.format(output=output, **usual | changes)
         (tmp_path / "network.py").write_text(text)
         return f"{tmp_path / 'network.py'}:load"
 
@@ -61,11 +64,36 @@ def module(tmp_path):
         "z[:, :, None, None]",
         "z.squeeze()",
         "(z[:, 1] - z[:, 0]).sigmoid()",
+        "torch.from_numpy(z.numpy() @ [-1, 1]).sigmoid()",
     ],
 )
 def test_prediction_is_found_in_any_form_of_output(module, output):
     found = classify(IMAGES, module(output)).probabilities
     assert found == pytest.approx(softmax(LOGITS, axis=1), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    "also",
+    [
+        "network.transform = pil_to_tensor",
+        "network.half().transform = lambda picture: to_tensor(picture).half()",
+        "network.double().transform = lambda picture: to_tensor(picture).double()",
+    ],
+)
+def test_transform_may_give_bytes_or_any_kind_of_float(module, also):
+    found = classify(IMAGES, module("(z[:, 1] - z[:, 0]).sigmoid()", also=also)).probabilities
+    assert found == pytest.approx(softmax(LOGITS, axis=1), abs=1e-3)
+
+
+@pytest.mark.parametrize(("stated", "names"), [(2, "01"), ("torch.tensor([7, 3])", "73")])
+def test_classes_may_be_a_count_or_a_tensor(module, stated, names):
+    assert classify(IMAGES, module("z", classes=stated)).classes == tuple(names)
+
+
+def test_preprocessing_is_reported_only_where_it_is_assumed(module):
+    assert classify(IMAGES, module("z")).assumptions == ()
+    (assumed,) = classify(IMAGES, module("z", also="del network.transform")).assumptions
+    assert "no `transform`" in assumed
 
 
 def test_class_ruled_out_by_an_infinite_logit_has_no_chance(module):
@@ -84,8 +112,11 @@ def test_module_that_mixes_a_batch_gets_each_picture_alone(module):
 
 
 @pytest.mark.filterwarnings("ignore:.*torch.jit")
-def test_scripted_module_predicts_and_is_explained_by_occlusion(module):
-    model = module("z", wrap="torch.jit.script")
+@pytest.mark.parametrize(
+    "changes", [{"wrap": "torch.jit.script"}, {"also": "network.lock = threading.Lock()"}]
+)
+def test_module_that_cannot_be_tuned_predicts_and_is_explained_by_occlusion(module, changes):
+    model = module("z", **changes)
     assert classify(IMAGES, model).probabilities == pytest.approx(softmax(LOGITS, axis=1), abs=1e-6)
     assert method_used(model, "smoothgrad") == "occlusion"
     assert len(heat_maps(IMAGES[:1], [0], model)) == 1
