@@ -220,7 +220,7 @@ def main(simulations):
     false_verdicts([*EQUAL, "Corrects 5%"], SETTINGS, simulations, looks=(0,))
     print("Called a regression at any look, as more are asked:\n")
     versions = ["Independent errors", "Shared errors", "Swaps errors confidently", "Corrects 5%"]
-    settings = ["100", "Two classes, 400 items", "People right 80%"]
+    settings = ["100", "Trained on found errors", "Two classes, 400 items"]
     false_verdicts(versions, settings, simulations, LOOKS)
 
     print("Called better, or a regression, as it deserves:\n")
