@@ -30,6 +30,7 @@ from discovery.search.preparation import prepare
 from discovery.search.search import Search
 from discovery.search.settings import NEED_REFERENCE, SearchSettings
 
+GRAPH = TypeAdapter(SceneGraph)
 ACCURACY = 0.9
 ANSWERS = 2
 QUESTIONS_AT_ONCE = 10
@@ -54,23 +55,21 @@ def opinions():
 
 
 @cache
-def detected():
-    """The product's graph of each photo, from the detector alone: the namer costs too much here."""
-    adapter = TypeAdapter(list[SceneGraph])
+def detected(photo):
+    """The product's graph of a photo, from the detector alone: the namer costs too much here."""
 
     def compute():
-        return {"json": np.array(adapter.dump_json(detect_objects(images(EVERY_PHOTO))))}
+        return {"json": np.array(GRAPH.dump_json(detect_objects(images([photo]))[0]))}
 
-    return list(
-        map(with_relations, adapter.validate_json(cached("explain/graphs", compute)["json"].item()))
-    )
+    stored = cached(f"explain/graphs/{photo}", compute)["json"].item()
+    return with_relations(GRAPH.validate_json(stored))
 
 
 @cache
 def graph_representation():
     def compute():
         features = node_features(
-            images(EVERY_PHOTO), graphs := list(map(for_participant, detected()))
+            images(EVERY_PHOTO), graphs := [for_participant(detected(it)) for it in EVERY_PHOTO]
         )
         return {"vectors": graph_vectors(graphs, features)}
 
@@ -108,7 +107,7 @@ class Audit:
         return cached(f"explain/heat/{self.name}/{photo}", compute)["heat"].astype(np.float32)
 
     def find_objects(self, rows, _names=()):
-        return [detected()[photo] for photo in self.photos[rows]]
+        return [detected(int(photo)) for photo in self.photos[rows]]
 
     def predict_masked(self, requests):
         photos = [int(self.photos[row]) for row, _ in requests]
@@ -173,7 +172,7 @@ class Audit:
         for row, source in zip(rows, rows if heat_from is None else heat_from, strict=True):
             photo, shown, heat = self.photos[row], CLASSES[verdicts[row]], self.heat(source)
             person = Marker(self.typicality, np.random.default_rng([seed, photo]), ACCURACY)
-            truth, offered = self.boxes[photo], for_participant(detected()[photo])
+            truth, offered = self.boxes[photo], for_participant(detected(int(photo)))
             should = merge([person.should_know(truth, offered, shown) for _ in range(ANSWERS)])
             really = merge([person.really_knows(truth, heat, shown) for _ in range(ANSWERS)])
             cases.append(Case(int(row), shown, CLASSES[self.predicted[row]], should, really, heat))

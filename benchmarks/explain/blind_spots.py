@@ -3,6 +3,7 @@
 Run as `python -m benchmarks.explain.blind_spots`.
 """
 
+from argparse import ArgumentParser
 from dataclasses import replace
 
 import numpy as np
@@ -152,14 +153,18 @@ def on_human_boxes(name):
 
 
 def main():
-    runs = {name: on_model_boxes(name) for name in RECIPES}
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--all", action="store_true", help="also the classifiers trained here")
+    every = parser.parse_args().all
+    runs = {name: on_model_boxes(name) for name in (RECIPES if every else [SHIPPED])}
     report(runs, bystander_row(runs[SHIPPED]))
     print_table(
         ["Classifier", "Support of (+)person", "With swapped heat maps", "Confirmed when shuffled"],
         (control_row(name, runs[name]) for name in runs),
     )
-    print("On human-drawn boxes:\n")
-    report({"ResNet-50": on_human_boxes("ResNet-50")})
+    if every:
+        print("On human-drawn boxes:\n")
+        report({"ResNet-50": on_human_boxes("ResNet-50")})
 
 
 if __name__ == "__main__":
