@@ -161,7 +161,7 @@ def budget_table(audit):
 
 def without_people(audit, case):
     """Detected objects under the heat map count as irrelevant, and the others as needed."""
-    graph = detected()[audit.photos[case.item]]
+    graph = detected(int(audit.photos[case.item]))
     hot = [graph.objects[place] for place in highlighted(graph, case.heat)]
     cold = [thing for thing in graph.objects if thing.name not in {each.name for each in hot}]
 
