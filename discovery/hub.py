@@ -1,4 +1,4 @@
-"""Names models on Hugging Face by an exact revision, and fetches their files. Needs no torch."""
+"""Names hub models by an exact revision, and fetches and checks their files. Needs no torch."""
 
 import re
 from collections.abc import Iterator
@@ -49,6 +49,20 @@ def download(model: str) -> Path:
             huggingface_hub.snapshot_download(
                 name, revision=revision or None, allow_patterns=wanted
             )
+        )
+
+
+def check_files(model: str, folder: Path) -> None:
+    """Refuses a folder that lacks the configuration, or weights that are safe to load."""
+    if not (folder / "config.json").is_file():
+        raise InputError(
+            f"The model {model} has no config.json. "
+            "Give the folder that holds config.json and the .safetensors weights."
+        )
+    if not any(folder.glob("*.safetensors")):
+        raise InputError(
+            f"The model {model} has no .safetensors weights. Other formats can run code when "
+            "loaded, so they are not read: save the weights with safetensors.torch.save_model."
         )
 
 

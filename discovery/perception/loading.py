@@ -61,16 +61,7 @@ def blaming(model: str, failure: str) -> Iterator[None]:
 def model_folder(model: str) -> Path:
     """The folder that holds the model's files, downloaded first if `model` is a hub name."""
     folder = Path(model) if Path(model).exists() else hub.download(model)
-    if not (folder / "config.json").is_file():
-        raise InputError(
-            f"The model {model} is not a folder with a config.json. "
-            "Give the folder that holds config.json and the .safetensors weights."
-        )
-    if not any(folder.glob("*.safetensors")):
-        raise InputError(
-            f"The model {model} has no .safetensors weights. Other formats can run code when "
-            "loaded, so they are not read: save the weights with safetensors.torch.save_model."
-        )
+    hub.check_files(model, folder)
     return folder
 
 

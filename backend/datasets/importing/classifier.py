@@ -115,14 +115,8 @@ def try_model(classifier: Classifier, source: PictureFiles | ItemTable) -> Trial
 
 
 def _copy_folder(classifier: Classifier, folder: Path) -> None:
+    hub.check_files(folder.name, folder)
     paths = sorted(p for p in folder.iterdir() if p.suffix in hub.MODEL_SUFFIXES and p.is_file())
-    if not any(path.name == "config.json" for path in paths):
-        raise InputError(f"The model's folder {folder.name} has no config.json.")
-    if not any(path.suffix == ".safetensors" for path in paths):
-        raise InputError(
-            f"The model's folder {folder.name} has no .safetensors weights. Other formats can run "
-            "code when loaded, so save the weights with safetensors.torch.save_model."
-        )
     classifier.stored_folder = f"{classifier.dataset.folder}/models/{uuid.uuid4().hex[:8]}"
     fingerprint = hashlib.sha256(RUNNER_VERSION)
     for path in paths:
