@@ -147,8 +147,9 @@ class VersionPair:
         """True also where the prediction is missing."""
         if not self.audit.critical_classes:
             return np.ones(len(self.labels), bool)
-        missing: Bools = version.predicted < 0
-        return np.isin(version.predicted, self.audit.critical_classes) | missing
+        says: Bools = np.isin(version.predicted, self.audit.critical_classes)
+        says[version.predicted < 0] = True
+        return says
 
     @cached_property
     def pool(self) -> Bools:
