@@ -113,7 +113,7 @@ class VersionPair:
     def possibly_corrected(self) -> Bools:
         """Retraining items count: they are often picked for being the old version's errors, and
         without them the rest would flatter it."""
-        right = np.where(
+        right: Bools = np.where(
             self.missing, self.old.predicted != self.labels, self.new.predicted == self.labels
         )
         return self.differing & (~self.answered | self.labelled & right)
