@@ -36,6 +36,7 @@ def nearest_name(name: str, among: Sequence[str]) -> str:
     close = difflib.get_close_matches(key, keys, n=1, cutoff=0.85) or [
         other
         for other in keys
-        if min(len(key), len(other)) > 2 and (other.startswith(key) or key.startswith(other))
+        if min(len(key), len(other)) > 2
+        and (other.startswith(key) or key.startswith(other) or sorted(key) == sorted(other))
     ]
     return keys[close[0]] if close and not class_numbers([name]) else ""

@@ -6,7 +6,8 @@ from django.db import models
 
 from backend.campaigns.models import Campaign
 from backend.datasets.artefacts import Artefact
-from backend.datasets.models import Classifier, Dataset
+from backend.datasets.models import UNDERSTANDING, Classifier, Dataset
+from backend.datasets.readers.understanding import Understanding
 
 
 class Sequel(Artefact):
@@ -44,9 +45,15 @@ class Comparison(Sequel):
     classifier = models.OneToOneField(Classifier, models.CASCADE, related_name="comparison")
     # What reading the files gave cause to say.
     notices = models.JSONField(default=list)
+    # How they were read, as an Understanding; empty from before that was recorded.
+    understood = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return self.classifier.name
+
+    @property
+    def understanding(self) -> Understanding:
+        return UNDERSTANDING.validate_python(self.understood)
 
     @property
     def folder(self) -> str:

@@ -98,24 +98,29 @@ class Importer:
                 tables = self.read_tables(index, trial)
         else:
             contents, dataset.skipped = text_contents(source), source.skipped
-            self.note_label_column(source)
+            self.note_unused_columns(source)
         if trial:
             self.classifier.outputs = trial.outputs(tables.classes)
         self.store(index, contents, tables)
 
     def checked_kind(self) -> Dataset.Kind:
-        files, name = self.files, Path(self.files.source).name
+        files, source, name = self.files, self.source, Path(self.files.source).name
         if not self.predictions_file and not files.model:
-            raise InputError(f"There is nothing to audit in {name}: give predictions or a model.")
-        if isinstance(self.source, PictureFiles):
+            hint = " If its labels and scores are the classifier's, give it as the predictions too."
+            scored = isinstance(source, ItemTable) and source.table.matching(columns.CONFIDENCE)
+            raise InputError(
+                f"There is nothing to audit in {name}: give predictions or a model."
+                + hint * bool(scored)
+            )
+        if isinstance(source, PictureFiles):
             return Dataset.Kind.IMAGES
         if files.boxes or files.heatmaps:
             raise InputError(f"Boxes and heat maps are for pictures, and {name} is a table.")
-        if self.source.has_texts:
+        if source.has_texts:
             return Dataset.Kind.TEXTS
         if not files.embeddings or files.model:
             raise InputError(
-                f"{self.source.table.lacks(columns.TEXT)} A table of ids alone needs embeddings "
+                f"{source.table.lacks(columns.TEXT)} A table of ids alone needs embeddings "
                 "and predictions, and cannot be given to a model."
             )
         return Dataset.Kind.IDS
@@ -193,9 +198,12 @@ class Importer:
         if maps.missing:
             self.note(f"There is no heat map for {some(maps.missing)}.")
 
-    def note_label_column(self, source: ItemTable) -> None:
+    def note_unused_columns(self, source: ItemTable) -> None:
         table = source.table
         unused = self.reading.understood.left_out(table.account)
+        prose = (at for at, name in enumerate(table.header) if name in unused)
+        if not source.has_texts and any(" " in table.sample.texts(at)[0] for at in prose):
+            self.note(f"{table.lacks(columns.TEXT)} It was read as a list of ids.")
         for column in table.matching(columns.LABEL)[:1]:
             if table.header[column] in unused and self.files.labels != self.files.source:
                 self.note(

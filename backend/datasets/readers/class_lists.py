@@ -204,9 +204,5 @@ def _with_names_for_numbers(
                 raise refusal(f"has no class {name}", fix * (each.used_as == "labels"))
         names = (name and meanings[class_numbers([name])[0]] for name in each.names)
         lists[lists.index(each)] = replace(each, names=tuple(names))
-    number, name = next(iter(meanings.items()))
-    reading.note(
-        f"Class numbers were matched to the names in {source.origin}: "
-        f"{number} is {quoted(name)}, and so on."
-    )
+    reading.note(f"Class numbers were matched to the names in {source.origin}.")
     return lists, meanings

@@ -19,8 +19,8 @@ _PERHAPS_GAPS = {
     *("-1", "-100", "?", "-", "none", "unknown", "unk", "unlabeled", "unlabelled", "missing"),
     *map(class_key, GAPS),
 }
-# A label is suspected of being another name for the class that this many of its items are given.
-_STEADY_ITEMS, _STEADY_SHARE = 5, 0.9
+# With fewer items than this, what a class is predicted as shows nothing.
+_TELLING_ITEMS = 5
 # From this many classes on, a sample of items leaves some that are never predicted.
 _MANY_CLASSES = 50
 
@@ -159,29 +159,33 @@ class _Merger:
                     + f"If it is {which} under another name, give {each.option(name, new)}. "
                     + f"If it is a class of its own, {fix}."
                 )
-        self._reading.note(f"Only {each.origin} has {some(self.names[known:])} among its classes.")
+        errors = " Items so labelled count as errors." * (each.used_as == "labels")
+        self._reading.note(
+            f"Only {each.origin} has {some(self.names[known:])} among its classes.{errors}"
+        )
 
     def _synonyms(
         self, name: str, old: list[str], unused: list[int], labels: Ints | None
     ) -> list[str]:
-        """The old classes that a new one may stand for: alike, unused, or always predicted."""
+        """The old classes that a new one may stand for: those that are alike, or unused."""
         guesses, long_tail = np.zeros(0, int), False
         if labels is not None and self._predicted is not None:
             both = (labels >= 0) & (self._predicted >= 0)
             guesses = self._predicted[both & (labels == self.place(name))]
             agreeing = 2 * (both & (labels == self._predicted)).sum() > both.sum()
             long_tail = agreeing and len(old) >= _MANY_CLASSES and len(self.names) > len(old) + 5
-        if long_tail and len(guesses) < _STEADY_ITEMS:
+        telling = len(guesses) >= _TELLING_ITEMS
+        if long_tail and not telling:
             return []
-        if near := nearest_name(name, old):
+        near = nearest_name(name, old)
+        if near and (not telling or old.index(near) in (*unused, np.bincount(guesses).argmax())):
             return [near]
         if not len(guesses):
             return [old[at] for at in unused]
+        # A file that also has the class which these are taken for tells the two apart. But numbers
+        # may all be shifted by one.
         usual = int(np.bincount(guesses).argmax())
-        steady = len(guesses) >= _STEADY_ITEMS and (guesses == usual).mean() >= _STEADY_SHARE
-        # Numbers may all be shifted by one, so that the usual class is in use as well.
-        shifted = unused and class_numbers([name])
-        return [old[usual]] if usual in unused or shifted or (steady and len(old) > 1) else []
+        return [old[usual]] if usual in unused or (unused and class_numbers([name])) else []
 
 
 def _identities(translation: Translation) -> dict[str, str]:

@@ -35,19 +35,21 @@ PREDICTION = Role(
 CONFIDENCE = Role(
     "confidence",
     "confidence",
-    "conf confidencescore predictionscore predscore predprob predictedprobability maxprob",
+    "conf confidencescore predictionscore predscore predprob predictedprobability maxprob "
+    "predproba yprob yproba yscore",
     "score probability prob proba",
     "p",
 )
 # These could hold either the truth or a prediction.
-_ANY_LABEL = ("label", "labels class classname category target")
+_ANY_LABEL = "labels class classname category"
 LABEL = Role(
-    "label", "truelabel trueclass truth groundtruth gt gold goldlabel ytrue actual", *_ANY_LABEL
+    "label",
+    "truelabel trueclass truth groundtruth gt gold goldlabel ytrue actual",
+    "label",
+    f"{_ANY_LABEL} target",
 )
-LABEL_AS_PREDICTION = Role("prediction", *_ANY_LABEL)
-BOOKKEEPING = Role(
-    "", "fold split timestamp time date year epoch seed weight loss cluster correct width height"
-)
+LABEL_AS_PREDICTION = Role("prediction", "label", _ANY_LABEL)
+BOOKKEEPING = Role("", "fold split timestamp time date epoch seed loss cluster correct")
 PROBABILITIES, EMBEDDING = Role("probabilities"), Role("embedding")
 
 TASK = Role("task", "task", "taskid", "question", "questionid", *ID.headings, "idx", "index")

@@ -63,7 +63,7 @@ def _dimensions(table: Table, id_column: int) -> list[int]:
     numeric = [at for at in numeric if not columns.is_key(table.header[at])]
     stems: dict[str, list[int]] = {}
     for at in numeric:
-        stems.setdefault(re.sub(r"\d+$", "*", table.header[at]), []).append(at)
+        stems.setdefault(re.sub(r"\d+(?=\D*$)", "*", table.header[at]), []).append(at)
     series = {stem: found for stem, found in stems.items() if len(found) > 1}
     if not numeric:
         raise table.lacks(columns.EMBEDDING, " of numbers")

@@ -19,13 +19,17 @@ from discovery.errors import InputError
 
 _CLUTTER = re.compile(r"(^|/)(\.|__MACOSX/|Thumbs\.db$|desktop\.ini$)", re.IGNORECASE)
 _CLIMBS_OUT = re.compile(r"^/|^[A-Za-z]:/|(^|/)\.\.(/|$)")
-# Windows writes a ZIP's names in the DOS code page of its language, and does not say which.
-_DOS_ENCODINGS = ("cp850", "cp437", "cp852", "cp866", "gb18030", "cp932", "cp949", "cp950")
+# Windows writes a ZIP's names in a code page of its language, and does not say which.
+_ZIP_ENCODINGS = (
+    *("cp850", "cp437", "cp852", "cp857", "cp866", "cp1252", "cp1251"),
+    *("gb18030", "cp932", "cp949", "cp950"),
+)
 # An accent in a Latin word: other scripts' bytes come out as symbols, or with no plain letters by.
 _WESTERN = re.compile(
     r"(?:[\x00-\x7f]|[À-ÖØ-öø-ÿ]{1,2}(?=[a-z]{2})|(?<=[A-Za-z][a-z])[ß-öø-ÿ]{1,2})*+"
 )
 _UTF8_FLAG = 0x800
+_CP437 = frozenset(bytes(range(256)).decode("cp437"))
 
 
 class Read(Protocol):
@@ -108,9 +112,11 @@ def _archive_files(
 ) -> list[tuple[str, str]]:
     with open_archive(path) as archive:
         entries = archive.infolist()
-    # zipfile has decoded every name that is not flagged as UTF-8 as cp437, which loses nothing.
+    # zipfile has decoded a name as cp437, which loses nothing, unless it is flagged as UTF-8 or,
+    # from Python 3.12 on, given again in an extra field.
     unflagged = (each.filename for each in entries if not each.flag_bits & _UTF8_FLAG)
-    decoded = _decoded([name for name in unflagged if not name.isascii()], path, reading, named)
+    raw = [name for name in unflagged if not name.isascii() and _CP437.issuperset(name)]
+    decoded = _decoded(raw, path, reading, named)
     files = []
     for entry in entries:
         id = canonical_id(decoded.get(entry.filename, entry.filename))
@@ -129,7 +135,7 @@ def _decoded(
 ) -> dict[str, str]:
     """Each name in UTF-8, or the encoding that was given, or the one that other files bear out."""
     wish, readings = reading.options.zip_encoding, dict[str, dict[str, str]]()
-    for encoding in ("utf-8", *([wish] if wish else _DOS_ENCODINGS)):
+    for encoding in ("utf-8", *([wish] if wish else _ZIP_ENCODINGS)):
         with suppress(UnicodeError):
             readings[encoding] = {name: name.encode("cp437").decode(encoding) for name in names}
             if encoding in ("utf-8", wish):

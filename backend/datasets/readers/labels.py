@@ -69,6 +69,10 @@ def read_classes(path: Path, reading: Reading) -> ClassList:
         descriptions = table.texts(table.use(columns.DESCRIPTION, column))
     words = [at for at in range(len(table.header)) if at not in numeric]
     column = table.find(columns.CLASS_NUMBER, but=[name_column, *words])
+    if column is None and not table.header[0]:
+        # pandas keeps each class's number as its row name when the rows are sorted.
+        index = class_numbers(table.texts(0))
+        column = 0 if index != sorted(index) == list(range(len(table))) else None
     return ClassList(
         *(table.name, "classes", names, True),
         numbers={} if column is None else _numbers(table, column),

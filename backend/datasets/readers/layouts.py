@@ -7,19 +7,23 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from backend.datasets.readers import columns
+from backend.datasets.readers.files import some
 from backend.datasets.readers.opening import unnested
 from backend.datasets.readers.tables import Table
 from discovery.classes import class_key
 from discovery.errors import InputError
 
-_SCORE = r"(?:probabilities|probability|probas?|probs?|scores?|confidences?|confs?|p)"
+_SCORE = r"(?:probabilities|probability|probas?|probs?|scores?|confidences?|confs?|likelihood|p)"
 _LABEL = r"(?:labels?|class|classes|category|name|preds?|predictions?|predicted|top|rank|guess)"
-# `p_cat`, `prob.cat`, `P(cat)`, `p0`, `cat_prob`
+# `p_cat`, `prob.cat`, `P(cat)`, `p0`, `cat_prob`, `pred_prob_cat`, and R's `.pred_cat`
 _MARKED = re.compile(
-    rf"{_SCORE}(?:[ _.:]+|-)(.+)|{_SCORE}[(\[](.+)[)\]]|{_SCORE}(\d+)|(.+?)[ _.]{_SCORE}",
+    rf"(?:(?:pred(?:icted)?[ _.])?{_SCORE}|\.?pred)(?:[ _.:]+|-)(.+)"
+    rf"|{_SCORE}[(\[](.+)[)\]]|{_SCORE}(\d+)|(.+?)[ _.]{_SCORE}",
     re.IGNORECASE,
 )
 _MAY_HOLD_LISTS = re.compile(rf"{_SCORE}$|{_LABEL}$|top|output|result", re.IGNORECASE)
+_MAY_BE_PREDICTED = re.compile(r"pred|top.?1|output|guess|model", re.IGNORECASE)
+_ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 _OTHER_ROLES = (
     *(columns.ID, columns.ROW_NUMBER, columns.LABEL),
     *(columns.PREDICTION, columns.CONFIDENCE),
@@ -55,11 +59,18 @@ def carries_predictions(table: Table, taken: Collection[int | None]) -> bool:
 
 
 def with_lists_opened(table: Table, taken: Collection[int | None]) -> Table:
-    """Beside one plain score, a list of labels is the name of one class, and stays shut."""
+    """Beside one plain score, lists of varying length are sets of labels, and stay shut."""
+    firsts = {at: table.sample.texts(at)[0] for at in range(len(table.header)) if at not in taken}
+    likely = [
+        at
+        for at, cell in firsts.items()
+        if _MAY_HOLD_LISTS.search(table.header[at]) or re.search(r"['\"]score['\"]:", cell)
+    ]
     if set(table.matching(columns.CONFIDENCE)) & set(table.numeric(but=())):
-        return table
-    likely = (at for at, name in enumerate(table.header) if _MAY_HOLD_LISTS.search(name))
-    return unnested(table, [at for at in likely if at not in taken])
+        commas = {at: {cell.count(",") for cell in table.sample.texts(at)} for at in likely}
+        ranked = [at for at in likely if len(commas[at]) == 1 and commas[at] != {0}]
+        likely = [at for at in ranked if at not in table.chosen(columns.PREDICTION)]
+    return unnested(table, likely)
 
 
 def layout_of(table: Table, taken: Collection[int | None]) -> Layout:
@@ -85,14 +96,7 @@ def layout_of(table: Table, taken: Collection[int | None]) -> Layout:
 
     confidence = table.find(columns.CONFIDENCE)
     if prediction is None and confidence is not None:
-        # Hugging Face's pipelines give `label` and `score`.
-        prediction = table.find(columns.LABEL_AS_PREDICTION, but=scored)
-        if prediction is not None and ranks:
-            raise InputError(
-                f"{table.name} has a label and a score both with and without a rank. Choose the "
-                f"prediction's, as in {table.option(columns.PREDICTION, ranks[0][0])} and "
-                f"{table.option(columns.CONFIDENCE, ranks[0][1])}."
-            )
+        prediction = _label_as_prediction(table, confidence, ranks, scored)
     if prediction is not None and confidence is not None:
         return Layout(prediction, confidence)
     if len(ranks) == 1 and prediction in (None, ranks[0][0]):
@@ -105,6 +109,32 @@ def layout_of(table: Table, taken: Collection[int | None]) -> Layout:
         return Layout(prediction, by_class=by_class)
     lacking = columns.PREDICTION if prediction is None else columns.CONFIDENCE
     raise table.lacks(lacking, ", nor a probability column for each class")
+
+
+def _label_as_prediction(
+    table: Table, confidence: int, ranks: list[tuple[int, int]], but: list[int]
+) -> int | None:
+    """Hugging Face's pipelines give `label` and `score`. Beside a prediction, `label` is true."""
+    if (label := table.find(columns.LABEL_AS_PREDICTION, but)) is None:
+        return None
+    sample = table.sample
+    if ranks and (np.diff(sample.floats([confidence, ranks[0][1]])) < 0).mean() > 0.5:
+        return label  # The others are its runners-up.
+    hinted = [at for at, name in enumerate(table.header) if _MAY_BE_PREDICTED.search(name)]
+    values = {at: set(map(class_key, sample.texts(at))) for at in (label, *hinted)}
+    alike = [at for at in hinted if values[at] & values[label]]
+    few = [at for at in hinted if 1 < len(values[at]) <= len(sample) // 2]
+    rivals = [at for at in alike or few if not _graded(table, [at])]
+    rivals = [at for at in rivals if at != confidence and not re.search(r"[2-9]", table.header[at])]
+    if not ranks and len(rivals) == 1 and alike:
+        return rivals[0]
+    if rivals := [at for at, _ in ranks[:1]] or rivals:
+        score = f" and {table.option(columns.CONFIDENCE, ranks[0][1])}" if ranks else ""
+        raise InputError(
+            f"{table.name}: {some([table.header[at] for at in (label, *rivals)])} could each be "
+            f"the prediction. Choose, as in {table.option(columns.PREDICTION, rivals[0])}{score}."
+        )
+    return label
 
 
 def _graded(table: Table, among: list[int]) -> list[int]:
@@ -153,7 +183,9 @@ def _ranks(table: Table) -> list[tuple[int, int]]:
     series: dict[tuple[str, ...], dict[int, int]] = {}
     for at, heading in enumerate(table.header):
         words = re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).lower())
-        numbers = re.findall(r"\d{1,9}", heading) or ["1"] * ("." in heading)
+        ordinals = [_ORDINALS[word] for word in words if word in _ORDINALS]
+        numbers = re.findall(r"\d{1,9}", heading) or ordinals or ["1"] * ("." in heading)
+        words = [word for word in words if word not in ("top", "rank", *_ORDINALS)] or words
         if words and numbers and not {"true", "gold", "gt"} & set(words):
             series.setdefault(tuple(words), {})[int(numbers[-1])] = at
     scored = [words for words in series if re.fullmatch(_SCORE, words[-1])]

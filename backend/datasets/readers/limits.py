@@ -6,8 +6,9 @@ GIGABYTE = 10**9
 MAX_ITEMS = 2_000_000
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 10_000
-MAX_CELLS = 250_000_000
 MAX_TABLE_BYTES = 2 * GIGABYTE
+# A cell takes a byte even when empty. Only rows that leave most columns out can get this far.
+MAX_CELLS = MAX_TABLE_BYTES
 MAX_BOXES_BYTES = 500 * MEGABYTE
 MAX_ID_LENGTH = 500
 MAX_TEXT_LENGTH = 100_000

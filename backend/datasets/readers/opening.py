@@ -6,12 +6,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic_core import from_json
 
 from backend.datasets.readers import columns, limits, rows
@@ -19,13 +18,14 @@ from backend.datasets.readers.columns import Role
 from backend.datasets.readers.files import quoted, some
 from backend.datasets.readers.options import pairs_for
 from backend.datasets.readers.rows import Record, Row, Rows
-from backend.datasets.readers.tables import Table, parse_number
+from backend.datasets.readers.tables import Table, packed, parse_number
 from backend.datasets.readers.understanding import Reading, TableRoles
 from discovery.arrays import Ints
 from discovery.errors import InputError
 
 _ROWS_ABOVE_HEADER = 50
-_CELLS_PER_BLOCK = 20_000
+_CELLS_AT_ONCE = 20_000
+_PYTHON_TEXT = r"""'[^']*'|"[^"]*\""""
 _PANDAS_UNNAMED = re.compile(r"^Unnamed: [\d.]+$")
 
 
@@ -41,9 +41,7 @@ def open_table(path: Path, used_as: str, reading: Reading, *expected: Role) -> T
     groups += [{columns.plain(wish)} for _, _, wish in pairs_for(used_as, options.column)]
     short: set[int] = set()
     if suffix in rows.JSON_LINES:
-        header, numbers, blocks = _pack_records(
-            name, rows.json_records(path, decode(path, reading))
-        )
+        header, numbers, cells = _pack_records(name, rows.json_records(path, decode(path, reading)))
     else:
         if suffix in rows.WORKBOOKS:
             start, header, body = _from_workbook(path, reading, groups)
@@ -57,11 +55,11 @@ def open_table(path: Path, used_as: str, reading: Reading, *expected: Role) -> T
         with closing(body):
             # A sheet leaves out the empty cells at the end of a row.
             noted = set() if suffix in rows.WORKBOOKS else short
-            numbers, blocks = _pack(name, _below(name, body, start, len(header), noted))
+            numbers, cells = _pack(name, _below(name, body, start, len(header), noted))
     account = TableRoles(name, used_as, [each or f"#{at}" for at, each in enumerate(header, 1)])
     understood = reading.understood.tables
     understood[:] = [*(each for each in understood if each.used_as != used_as), account]
-    return Table(name, header, numbers, blocks, reading, account, short)
+    return Table(name, header, numbers, cells, reading, account, short)
 
 
 def decode(path: Path, reading: Reading) -> str:
@@ -80,27 +78,37 @@ def unnested(table: Table, wanted: Iterable[int]) -> Table:
         if not any(map(_literal, islice(filter(None, table.sample.texts(column)), 20))):
             continue
         header, _, more = _pack_records(table.name, _literals(table, column))
-        parts = np.split(np.concatenate(more), np.cumsum(list(map(len, table.blocks)))[:-1])
-        blocks = [np.hstack(pair) for pair in zip(table.blocks, parts, strict=True)]
         header = ["" if at == column else name for at, name in enumerate(table.header)] + header
         table.account.header[:] = [name for name in header if name]
-        table = replace(table, header=header, blocks=blocks)
+        table = replace(table, header=header, cells=[*table.cells, *more])
     return table
 
 
 def _literals(table: Table, column: int) -> Iterator[Record]:
     for at, cell in enumerate(table.texts(column)):
         if (value := _literal(cell or "[]")) is None:
-            raise table.error(at, f"{quoted(cell)} is not a list as JSON or Python writes one.")
+            raise table.error(
+                at, f"{quoted(cell)} is not a whole list as JSON or Python writes one."
+            )
         yield at, rows.flattened(value, f"{table.heading(column)}.")
 
 
 def _literal(cell: str) -> Any:
     """The list or object that a cell spells, or None."""
-    for parse in (from_json, ast.literal_eval) if cell.startswith(("[", "{")) else ():
+    for parse in (from_json, _from_python) if cell.startswith(("[", "{")) else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return parse(cell)
     return None
+
+
+def _from_python(cell: str) -> Any:
+    """NumPy writes `np.float32(0.5)` in a list, and an array with no commas."""
+    cell = re.sub(rf"np\.\w+\(({_PYTHON_TEXT}|[^()]*)\)", r"\1", cell)
+    if "," not in re.sub(_PYTHON_TEXT, "", cell) and cell.startswith("[") and "{" not in cell:
+        cell = "[" + ",".join(re.findall(rf"{_PYTHON_TEXT}|[-+.\w]+", cell)) + "]"
+    if "..." in re.sub(_PYTHON_TEXT, "", cell):
+        raise ValueError("NumPy has left values out")
+    return ast.literal_eval(cell)
 
 
 def _from_workbook(
@@ -134,7 +142,8 @@ def _find_header(
                         header.pop()
                     names = {columns.plain(cell) for cell in header if len(cell) < 50}
                     names |= {"id" for cell in header if len(cell) < 50 and columns.is_key(cell)}
-                    merit = (sum(not names.isdisjoint(group) for group in groups), len(header))
+                    fitting = sum(not names.isdisjoint(group) for group in groups)
+                    merit = (min(fitting, len(header)), len(header))
                     # A row with a score is data, though its class be named "label" or "image".
                     better = way not in best or (
                         merit > best[way][0] and not any(0 < parse_number(c) < 1 for c in header)
@@ -167,9 +176,7 @@ def _below(name: str, body: Rows, start: int, width: int, short: set[int]) -> It
         yield number, cells
 
 
-def _pack_records(
-    name: str, records: Iterable[Record]
-) -> tuple[list[str], Ints, list[NDArray[Any]]]:
+def _pack_records(name: str, records: Iterable[Record]) -> tuple[list[str], Ints, list[bytearray]]:
     """Every key of any record is a column."""
     keys: dict[str, str] = {}
 
@@ -178,17 +185,17 @@ def _pack_records(
             keys.update(record)
             yield number, [record.get(key, "") for key in keys]
 
-    numbers, blocks = _pack(name, in_order())
-    return list(keys), numbers, blocks
+    numbers, cells = _pack(name, in_order())
+    return list(keys), numbers, cells
 
 
-def _pack(name: str, found: Iterator[Row]) -> tuple[Ints, list[NDArray[Any]]]:
-    """Rows that never get narrower, as their numbers and blocks of the last one's width."""
-    numbers, blocks, count, width = [], [], 0, 0
-    text = np.dtypes.StringDType
-    while batch := list(islice(found, max(_CELLS_PER_BLOCK // width, 20) if width else 1)):
-        lines, cells = zip(*batch, strict=True)
-        count, width = count + len(batch), len(cells[-1])
+def _pack(name: str, found: Iterator[Row]) -> tuple[Ints, list[bytearray]]:
+    """Rows that never get narrower, as their numbers and their columns."""
+    numbers: list[int] = []
+    cells: list[bytearray] = []
+    while batch := list(islice(found, _CELLS_AT_ONCE // len(cells) + 20 if cells else 1)):
+        lines, values = zip(*batch, strict=True)
+        count, width = len(numbers) + len(batch), len(values[-1])
         for what, size, limit in (
             ("rows", count, limits.MAX_ROWS),
             ("columns", width, limits.MAX_COLUMNS),
@@ -196,13 +203,10 @@ def _pack(name: str, found: Iterator[Row]) -> tuple[Ints, list[NDArray[Any]]]:
         ):
             if size > limit:
                 raise InputError(f"{name} has more {what} than the limit, {limit:,}.")
-        if len(cells[0]) < width:
-            cells = tuple(row + [""] * (width - len(row)) for row in cells)
-        numbers.append(np.array(lines))
-        blocks.append(np.array(cells, text()))
-    if not width:
+        cells += [bytearray(len(numbers)) for _ in range(width - len(cells))]
+        for column, more in zip(cells, zip_longest(*values, fillvalue=""), strict=True):
+            column.extend(packed(map(str.strip, more)))
+        numbers += lines
+    if not cells:
         raise InputError(f"{name} has a header but no rows.")
-    for at, block in enumerate(blocks):
-        if lacking := width - block.shape[1]:
-            blocks[at] = np.hstack([block, np.full((len(block), lacking), "", text())])
-    return np.concatenate(numbers), blocks
+    return np.array(numbers), cells

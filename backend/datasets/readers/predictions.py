@@ -1,7 +1,9 @@
 """Reads a classifier's predictions: a class with its confidence, ranked classes, or all of them."""
 
 import math
+import operator
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -147,6 +149,7 @@ def _per_class(table: Table, layout: Layout) -> tuple[tuple[str, ...], Predictio
     if np.isclose(np.median(values.sum(axis=1)), 100, atol=5):
         values /= 100
     values = _probabilities(table, layout.scores, values)
+    _check_not_ranks(table, layout)
     totals = values.sum(axis=1)
     if (wrong := abs(totals - 1) > _slack(len(names))).any():
         raise table.error(
@@ -156,13 +159,27 @@ def _per_class(table: Table, layout: Layout) -> tuple[tuple[str, ...], Predictio
             f"are not the classes, give {table.option(columns.PROBABILITIES)} for each.",
         )
     predicted = _choices(table, layout, names, np.arange(len(names))[None], values)
-    if len(names) > 2 and class_numbers(names) and predicted.any() and (np.diff(values) <= 0).all():
-        way_out = table.option(columns.CONFIDENCE, layout.scores[0])
-        raise InputError(
-            f"{table.name}: the scores fall from left to right in every row, so they seem to be "
-            f"ranks and not classes. If so, give {way_out}."
-        )
     return names, Predictions(predicted, values[np.arange(len(table)), predicted], values)
+
+
+def _check_not_ranks(table: Table, layout: Layout) -> None:
+    """Scores that always fall are ranks if the prediction varies, or if classes stand by them."""
+    sample, names = table.sample, list(layout.by_class.values())
+    if table.chosen(columns.PROBABILITIES) or (np.diff(sample.floats(layout.scores)) > 0).any():
+        return
+    stated = set() if layout.prediction is None else set(sample.texts(layout.prediction))
+    others = [sample.texts(at) for at in range(len(table.header)) if at not in layout.by_class]
+    runners_up = any(
+        set(first) & set(second) and all(map(operator.ne, first, second))
+        for first, second in combinations(others[:20], 2)
+    )
+    if runners_up or (len(stated) > 1 and len(names) > 2 and class_numbers(names)):
+        raise InputError(
+            f"{table.name}: the scores fall from left to right, so they seem to be ranks and not "
+            f"classes. If so, give {table.option(columns.CONFIDENCE, layout.scores[0])} and "
+            f"{table.option(columns.PREDICTION, layout.prediction)}. If not, give "
+            f"{table.option(columns.PROBABILITIES)} for each class."
+        )
 
 
 def _ranked(table: Table, layout: Layout) -> tuple[tuple[str, ...], Predictions]:

@@ -121,7 +121,7 @@ def json_records(path: Path, encoding: str) -> Iterator[Record]:
         if not isinstance(record, dict):
             raise InputError(
                 f"{path.name}, row {number}: this is not a whole, valid JSON object. "
-                "JSON Lines has one {...} on each line, with the item's id in it."
+                "Each item needs a {...} with its id in it, one to a line or all in one array."
             )
         yield number, flattened(record)
 
@@ -136,6 +136,10 @@ def _parsed(text: str) -> Any:
 def flattened(value: Any, prefix: str = "") -> dict[str, str]:
     """A list or an object as one cell for each value: `probs.cat`, `top.0.label`."""
     cells: dict[str, str] = {}
+    match value:
+        case [str() | int() as label, float() as score] if prefix[-2:-1].isdecimal():
+            # One of a list of pairs.
+            value = {"label": label, "score": score}
     for key, part in value.items() if isinstance(value, dict) else enumerate(value):
         if isinstance(part, dict | list | tuple):
             cells |= flattened(part, f"{prefix}{key}.")

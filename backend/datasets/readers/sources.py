@@ -70,8 +70,6 @@ def open_source(
     scores = [at for at in table.matching(columns.TEXT) if _is_graded(table, at)]
     text_column = table.find(columns.TEXT, but=scores)
     if text_column is None:
-        if len(table.header) > 1:
-            reading.note(f"{table.lacks(columns.TEXT)} It was read as a list of ids.")
         return ItemTable(ids, {}, table, id_column, None)
 
     kept = _with_text(table, table.use(columns.TEXT, text_column))

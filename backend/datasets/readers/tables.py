@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import compress
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from backend.datasets.readers import columns, limits
 from backend.datasets.readers.columns import Role
@@ -31,15 +31,20 @@ def parse_number(cell: str) -> float:
         return np.nan
 
 
+def packed(cells: Iterable[str]) -> bytes:
+    """Cells in the space that they took in the file. Each ends in NUL, which none of them holds."""
+    return "\0".join((*cells, "")).encode(errors="replace")
+
+
 @dataclass(frozen=True)
 class Table:
     """A column is known by its position, since headings may be empty or repeated."""
 
     name: str
     header: Sequence[str]
-    # Each row's number in the file, and the rows in (rows, columns) arrays of StringDType.
+    # Each row's number in the file, and each column's cells, `packed`.
     rows: Ints
-    blocks: Sequence[NDArray[Any]]
+    cells: Sequence[bytes | bytearray]
     reading: Reading
     account: TableRoles
     # The numbers of the lines that had fewer values than the header.
@@ -51,19 +56,18 @@ class Table:
     def where(self, kept: Bools) -> Self:
         if kept.all():
             return self
-        masks = np.split(kept, np.cumsum([len(block) for block in self.blocks])[:-1])
-        blocks = [block[mask] for block, mask in zip(self.blocks, masks, strict=True)]
-        return replace(self, rows=self.rows[kept], blocks=blocks)
+        wanted = kept.tolist()
+        cells = [packed(compress(each.decode().split("\0"), wanted)) for each in self.cells]
+        return replace(self, rows=self.rows[kept], cells=cells)
 
     @cached_property
     def sample(self) -> Self:
         """Evenly spaced rows, by which to tell what a column holds."""
         count = min(_SAMPLE_ROWS, _SAMPLE_CELLS // len(self.header))
-        few = self.where(np.arange(len(self)) % (len(self) // count + 1) == 0)
-        return replace(few, blocks=[np.concatenate(few.blocks)])
+        return self.where(np.arange(len(self)) % (len(self) // count + 1) == 0)
 
     def texts(self, column: int) -> list[str]:
-        return [cell.strip() for block in self.blocks for cell in block[:, column].tolist()]
+        return self.cells[column].decode().split("\0")[:-1]
 
     def filled(self, column: int, what: str, longest: int, *, gaps: bool = False) -> list[str]:
         """A column that every row must have, unless it may have `gaps`."""
@@ -77,19 +81,21 @@ class Table:
 
     def has_any(self, wanted: Sequence[int]) -> Bools:
         """Which rows have something in one of these columns."""
-        return np.concatenate([(block != "")[:, wanted].any(axis=1) for block in self.blocks])
+        found = np.zeros(len(self), bool)
+        for column in wanted:
+            if not found.all():
+                found |= np.fromiter(map(bool, self.texts(column)), bool)
+        return found
 
     def floats(self, wanted: Sequence[int], dtype: Any = np.float64) -> Floats:
         """(rows, columns), with NaN for what is not a number."""
-        values, start = np.empty((len(self), len(wanted)), dtype), 0
+        values = np.empty((len(self), len(wanted)), dtype)
         with np.errstate(over="ignore"):
-            for block in self.blocks:
-                cells, part = block[:, wanted], values[start : start + len(block)]
+            for at, cells in enumerate(map(self.texts, wanted)):
                 try:
-                    part[:] = cells.astype(np.float64)
+                    values[:, at] = list(map(float, cells))
                 except ValueError:
-                    part.flat[:] = list(map(parse_number, cells.ravel().tolist()))
-                start += len(block)
+                    values[:, at] = list(map(parse_number, cells))
         return values
 
     def numbers(self, wanted: Sequence[int], dtype: Any = np.float64) -> Floats:
@@ -110,7 +116,7 @@ class Table:
         """Named columns that mostly hold numbers, where they hold anything."""
         sample, named = self.sample, [at for at, name in enumerate(self.header) if name]
         numbers = (~np.isnan(sample.floats(named))).sum(axis=0)
-        filled = (sample.blocks[0][:, named] != "").sum(axis=0)
+        filled = np.array([sample.has_any([at]).sum() for at in named])
         mostly = (numbers > 0) & (2 * numbers >= filled)
         return [at for at, yes in zip(named, mostly, strict=True) if yes and at not in but]
 
@@ -176,11 +182,15 @@ class Table:
         return f"--column {quoted(f'{self.account.used_as}:{role.name}={wish}')}"
 
     def lacks(self, role: Role, nor: str = "") -> InputError:
-        return InputError(
-            f"{self.name} has no `{role.name}` column{nor}. Its header has "
-            f"{some([name for name in self.header if name], 12)}. "
-            f"If one of those is it, give {self.option(role)}."
-        )
+        """Offers the columns that have no other role."""
+        used = {heading for headings in self.account.roles.values() for heading in headings}
+        known = self.matching(columns.TEXT, columns.PREDICTION, columns.CONFIDENCE)
+        if role is columns.TEXT:
+            known += self.matching(columns.LABEL) + self.numeric(but=())
+        used |= {"", *(self.header[at] for at in known)}
+        others = [name for name in self.header if name not in used]
+        offer = f" If it is among {some(others, 12)}, give {self.option(role)}." * bool(others)
+        return InputError(f"{self.name} has no `{role.name}` column{nor}.{offer}")
 
     def error(self, at: int, cause: str) -> InputError:
         return InputError(f"{self.name}, row {self.rows[at]}: {cause}")

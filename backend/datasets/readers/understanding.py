@@ -31,8 +31,8 @@ class ClassMatch:
 
     def sentence(self) -> str:
         parts = [f"{quoted(old)} is {quoted(new)}" for old, new in sorted(self.read_as.items())]
-        parts[4:] = [f"{len(parts) - 4:,} more are renamed"] * (len(parts) > 4)
-        parts += [f"{quoted(name)} means unknown" for name in self.unknown]
+        parts[3:] = parts[3:] if len(parts) < 5 else ["and so on"]
+        parts[:0] = [f"{quoted(name)} means unknown" for name in self.unknown]
         how = f", where {', '.join(parts)}" if parts else ""
         return f"Classes in {self.origin}: {self.classes:,}{how}."
 
@@ -49,15 +49,21 @@ class Understanding:
         """The headings that played no role in any use of that file."""
         same = (each for each in self.tables if each.file == table.file)
         used = {name for each in same for names in each.roles.values() for name in names}
-        return [name for name in table.header if name not in used]
+        # pandas and R write their row numbers under no heading.
+        return [name for name in table.header if name not in used and name != "#1"]
 
     def sentences(self) -> list[str]:
-        lines = []
+        """A line for each table, and one for each file whose classes were read as others."""
+        lines, last = [], {table.file: table for table in self.tables}
         for table in self.tables:
-            parts = [f"{role} from {some(names, 3)}" for role, names in table.by_role()]
-            rest = f" Left out: {some(unused)}." if (unused := self.left_out(table)) else ""
-            lines.append(f"{table.used_as.capitalize()} in {table.file}: {'; '.join(parts)}.{rest}")
-        return lines + [match.sentence() for match in self.classes]
+            parts = [
+                role if names == [role] else f"{role} ({some(names, 3)})"
+                for role, names in table.by_role()
+            ]
+            unused = self.left_out(table) if last[table.file] is table else []
+            rest = f" Left out: {some(unused)}." if unused else ""
+            lines.append(f"{table.used_as.capitalize()} in {table.file}: {', '.join(parts)}.{rest}")
+        return lines + [each.sentence() for each in self.classes if each.read_as or each.unknown]
 
 
 class Reading:

@@ -11,7 +11,7 @@ from backend.datasets.contents import class_list_of, index_of
 from backend.datasets.importing import preparing
 from backend.datasets.importing.classifier import keep_model
 from backend.datasets.importing.request import ImportFiles
-from backend.datasets.models import Dataset
+from backend.datasets.models import UNDERSTANDING, Dataset
 from backend.datasets.readers.class_lists import ClassList
 from backend.datasets.readers.classes import Classes, reconcile_classes
 from backend.datasets.readers.files import some
@@ -56,9 +56,10 @@ def read(claim: Claim, *, comparison: int, files: dict[str, Any]) -> None:
     arrays = {"retrained_on": retraining.items, "retraining_ids": counts}
     found.files = storage.save_arrays(found.folder, arrays)
     found.notices = [*retraining.notices, *reading.notices]
+    found.understood = UNDERSTANDING.dump_python(reading.understood, mode="json")
     with claim.finishing():
         classifier.save()
-        found.save(update_fields=["files", "notices"])
+        found.save(update_fields=["files", "notices", "understood"])
         if file:
             JUDGE.enqueue(found.topic, comparison=comparison)
         else:

@@ -62,17 +62,20 @@ def mail(folder):
 
 def test_import_says_what_it_understood(capsys):
     run_as_advised(f"{IMPORT} --labels truth.csv")
-    assert capsys.readouterr().err.splitlines()[-6:] == [
-        "Items in items.csv: id from 'id'; text from 'text'. Left out: 'sender'.",
-        "Predictions in said.csv: id from 'id'; prediction from 'prediction'; "
-        "confidence from 'confidence'.",
-        "Labels in truth.csv: id from 'id'; label from 'label'.",
-        "Embeddings in vectors.csv: id from 'id'; embedding from 'e0', 'e1'. Left out: 'fold'.",
-        "Classes in said.csv: 2.",
+    assert capsys.readouterr().err.splitlines()[-5:] == [
+        "Items in items.csv: id, text. Left out: 'sender'.",
+        "Predictions in said.csv: id, prediction, confidence.",
+        "Labels in truth.csv: id, label.",
+        "Embeddings in vectors.csv: id, embedding ('e0', 'e1'). Left out: 'fold'.",
         "Classes in truth.csv: 2, where 'ham' is 'not spam'.",
     ]
     run(SIMULATE)
     assert "found 0 errors" in capsys.readouterr().out
+
+
+def test_ids_with_their_predictions_import_without_remark(capsys):
+    run("import mail said.csv --embeddings vectors.csv")
+    assert "text" not in capsys.readouterr().err
 
 
 def test_an_option_that_fits_nothing_leaves_no_dataset():
@@ -107,6 +110,7 @@ def test_simulate_compare_and_screen_take_the_option_that_they_name(tmp_path, ca
     assert "found 0 errors" in capsys.readouterr().out
     campaign = Campaign.objects.get()
     run_as_advised(f"compare {campaign.pk} --predictions renamed.csv --out compared")
+    assert "Predictions in renamed.csv: id, prediction, confidence." in capsys.readouterr().err
     new = "items.csv --embeddings vectors.csv --predictions renamed.csv"
     run_as_advised(f"screen {campaign.pk} {new} --out screened.csv")
     with (tmp_path / "screened.csv").open() as file:

@@ -13,7 +13,7 @@ from backend.campaigns.models import Campaign
 from backend.cli import campaigns, importing, recognising, serving
 from backend.cli.base import ProductCommand
 from backend.cli.outputs import Output
-from backend.cli.reading import add_reading_options
+from backend.cli.reading import add_reading_options, print_understanding
 from backend.cli.unfinished import all_or_nothing
 from backend.cli.waiting import showing_progress
 from backend.datasets.readers.options import ReadingOptions
@@ -83,6 +83,7 @@ class Command(ProductCommand):
             with showing_progress([comparison.topic]):
                 wait_for([comparison.topic])
             comparison.refresh_from_db()
+            print_understanding(comparison.understanding, ())
             if count:
                 _ask(comparison, count, truth, files.options)
         comparison = Comparison.objects.get(pk=comparison.pk)

@@ -105,9 +105,18 @@ def test_a_word_for_unknown_is_a_class_if_the_classifier_has_it(word):
     assert meant(predicted("EU", word), labelled(word, "EU", "N/A")) == [word, "EU", None]
 
 
-def test_a_class_that_is_never_predicted_is_a_class():
-    lists = predicted("cat", "dog", "dog"), labelled("cat", "dog", "emu")
-    assert names_of(*lists) == ("cat", "dog", "emu")
+@pytest.mark.parametrize("count", [1, 20])
+@pytest.mark.parametrize("names", [("cat", "dog", "emu"), ("0", "1", "2")])
+def test_a_class_that_is_always_taken_for_another_is_a_class(names, count):
+    first, second, missed = names
+    lists = predicted(first, *[second] * (count + 1)), labelled(first, second, *[missed] * count)
+    assert reconcile_classes(lists, reading := told()).names == names
+    assert "count as errors" in reading.notices[0]
+
+
+def test_a_namesake_whose_items_are_predicted_as_a_third_class_is_a_class():
+    lists = predicted("cat", *["worm"] * 6), labelled("cat", "worm", *["caterpillar"] * 5)
+    assert names_of(*lists) == ("cat", "worm", "caterpillar")
 
 
 def test_among_many_classes_only_a_common_one_is_doubted():
@@ -136,7 +145,7 @@ def test_among_many_classes_only_a_common_one_is_doubted():
         ([predicted("null", "a"), labelled("NULL", "a")], "may mean unknown, or the class 'null'"),
         ([predicted("spam", "not spam"), labelled("spam", "ham")], "'labels:ham=not spam'"),
         ([model("spam", "not spam"), labelled("spam", "ham")], "'labels:ham=not spam'"),
-        ([predicted("x", *["ok"] * 6), labelled("x", "ok", *["fine"] * 5)], "'labels:fine=ok'"),
+        ([predicted("cat", "dog", "dog"), labelled("cat", "dog", "dgo")], "'labels:dgo=dog'"),
         ([predicted("pos", "neg"), labelled("negative", "positive")], "'labels:negative=neg'"),
         ([predicted("oven", "sink", "sink"), labelled("oven", "sink", "ovens")], "is 'oven'"),
         ([LISTED, labelled("dogs")], "If it is 'dog'.*add it to classes.csv"),
@@ -190,6 +199,8 @@ def test_a_classes_file_gives_numbers_and_descriptions(write, reading):
         ("Our classes\n\nName\ncat\ndog", "c.csv", ("cat", "dog")),
         ("tench, Tinca tinca\ngoldfish", "c.txt", ("tench, Tinca tinca", "goldfish")),
         ("0,cat\n1,dog", "c.csv", ("cat", "dog")),
+        ("name\ncat\nlabel", "c.csv", ("cat", "label")),
+        (",name\n1,ant\n0,bee", "c.csv", ("bee", "ant")),
         ("class,label\n0,cat\n1,dog", "c.csv", ("cat", "dog")),
     ],
 )

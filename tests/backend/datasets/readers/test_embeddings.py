@@ -44,6 +44,9 @@ def test_the_vectors_are_in_memory_only_once(tmp_path):
         ("e10,e2,id\n-2,0.5,a", "e.csv"),
         ('[{"id": "a",\n "vector": [0.5, -2]}]', "e.json"),
         ('id,embedding\na,"[0.5, -2.0]"', "e.csv"),
+        ('id,embedding\na,"[ 0.5\n -2. ]"', "e.csv"),
+        ("id,height,weight\na,0.5,-2", "e.csv"),
+        ("id,d0_mean,d1_mean,views\na,0.5,-2,7", "e.csv"),
         ('{"id": "a", "size": 3, "vector": [0.5, -2]}', "e.jsonl"),
     ],
 )
@@ -51,6 +54,24 @@ def test_only_the_dimensions_are_read_from_a_table(write, content, name):
     assert read_embeddings(write(content, name), ItemIndex(["a"]), Reading()).tolist() == [
         [0.5, -2]
     ]
+
+
+def test_a_table_takes_little_more_memory_than_its_file(write):
+    ids, row = [f"i{at}" for at in range(5000)], ",0.125" * 100
+    path = write("\n".join([",".join(["id", *map(str, range(100))]), *(id + row for id in ids)]))
+    index = ItemIndex(ids)
+    read_embeddings(write("id,x\ni0,1", "first.csv"), ItemIndex(["i0"]), Reading())
+    tracemalloc.start()
+    found = read_embeddings(path, index, Reading())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1.5 * (path.stat().st_size + 2 * found.nbytes)
+
+
+def test_an_array_that_numpy_shortened_is_refused(write):
+    path = write("id,embedding\na,[0.1 0.2]\nb,[0.1 ... 0.2]")
+    with pytest.raises(InputError, match=r"row 3: .* is not a whole list"):
+        read_embeddings(path, ItemIndex(["a", "b"]), Reading())
 
 
 def test_two_series_of_numbers_need_a_choice(write):

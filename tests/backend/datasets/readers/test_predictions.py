@@ -52,6 +52,18 @@ def scored(write, heading, **by_class):
         "id;labels;scores\nc;['dog', 'cat'];[0.6, 0.4]\na;['cat', 'dog'];[0.9, 0.1]",
         "id;out_top\nc;[{'label': 'dog', 'score': 0.6}]\na;[{'label': 'cat', 'score': 0.9}]",
         "id;probs\nc;{'cat': 0.4, 'dog': 0.6}\na;{'cat': 0.9, 'dog': 0.1}",
+        "id,label,model_prediction,score\nc,cat,dog,.6\na,dog,cat,.9",
+        "id,label,top1_label,confidence\nc,cat,dog,.6\na,dog,cat,.9",
+        "id,label,score,model\nc,dog,.6,bert\na,cat,.9,bert",
+        "id,.pred_class,.pred_cat,.pred_dog\nc,dog,.4,.6\na,cat,.9,.1",
+        "id,pred_prob_cat,pred_prob_dog\nc,.4,.6\na,.9,.1",
+        "id,label_top1,prob_top1,label_top2,prob_top2\nc,dog,.6,cat,.4\na,cat,.9,dog,.1",
+        "id,first_label,first_score,second_label,second_score\nc,dog,.6,cat,.4\na,cat,.9,dog,.1",
+        "id,label,score,label.1,score.1\nc,dog,.6,cat,.4\na,cat,.9,dog,.1",
+        "id;top\nc;[('dog', 0.6), ('cat', 0.4)]\na;[('cat', 0.9), ('dog', 0.1)]",
+        "id;labels;scores\nc;['dog' 'cat'];[0.6 0.4]\na;['cat' 'dog'];[9.e-01 1.e-01]",
+        "id;labels;scores\nc;[np.str_('dog')];[np.float32(0.6)]\na;[np.str_('cat')];[0.9]",
+        "id;pet\nc;[{'label': 'dog', 'score': 0.6}]\na;[{'label': 'cat', 'score': 0.9}]",
         "id,pred,prob_cat,prob_dog\nc,Dog,0.4,0.6\na,cat,0.9,0.1",
     ],
 )
@@ -151,6 +163,21 @@ def test_true_labels_one_to_a_column_are_no_ranks(write, index, text):
 def test_sorted_scores_without_their_classes_are_no_probabilities(write, index):
     with pytest.raises(InputError, match=r"seem to be ranks.*confidence=p1"):
         read(write("id,pred,p1,p2,p3\na,3,.8,.1,.1\nb,2,.6,.3,.1"), index)
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "cause"),
+    [
+        ("best;next;a;b", ("cat;dog;.8;.2", "dog;cat;.6;.4"), "seem to be ranks"),
+        ("label;predicted_pet;score", ("0;cat;.8", "1;dog;.7"), "prediction=predicted_pet"),
+        ("target;prob", ("0;.8", "1;.7"), "no `prediction` column.*among 'target',"),
+        ("pred;score", ("['cat', 'dog'];.8", "['dog', 'cat'];.7"), "among 'pred.0', 'pred.1',"),
+    ],
+)
+def test_a_column_that_may_not_be_the_prediction_needs_a_choice(write, header, rows, cause):
+    path = write("\n".join([f"id;{header}", *(f"i{at};{rows[at % 2]}" for at in range(4))]))
+    with pytest.raises(InputError, match=cause):
+        read(path, ItemIndex([f"i{at}" for at in range(4)]))
 
 
 ALIASES = ["text", "label", "score", "image", "id", "name", "prediction", "confidence", "index"]

@@ -125,8 +125,7 @@ def test_columns_that_play_no_role_are_left_out(write, reading):
     source = open_source(write("id,sentence,Label,year,length\n007,Fine.,1,2001,5\n"), reading)
     assert (source.ids, list(source.texts()), source.has_predictions) == (["007"], ["Fine."], False)
     assert reading.understood.sentences() == [
-        "Items in table.csv: id from 'id'; text from 'sentence'. "
-        "Left out: 'Label', 'year', 'length'."
+        "Items in table.csv: id, text ('sentence'). Left out: 'Label', 'year', 'length'."
     ]
 
 

@@ -139,7 +139,7 @@ def test_quotes_in_a_plain_tsv_stay_text(write):
         ("id,score\na,0,95\n", "t.csv", "row 2: there are 3 values under a header of 2"),
         ('id,score\na,0.5\n"b,0.5\nc,0.5\n', "t.csv", "row 3: a quoted value is not closed"),
         ("id,score,Score\na,1,0\n", "t.csv", "'score', 'Score' could each be the confidence"),
-        ("id,weight\na,1\n", "t.csv", "no `confidence` column. Its header has 'id', 'weight'"),
+        ("id,weight\na,1\n", "t.csv", "no `confidence` column. If it is among .*'weight'"),
         ("id,score\n", "t.csv", "a header but no rows"),
         ("", "t.csv", "is empty"),
         ("\n \n", "t.csv", "is empty"),
