@@ -69,7 +69,7 @@ def overview(request: HttpRequest, pk: int) -> HttpResponse:
         threshold=threshold,
         understood=understood,
         tables=[(table, table.by_role(), account.left_out(table)) for table in account.tables],
-        class_matches=account.classes,
+        class_matches=account.renamings,
         most_predicted=max(count.predicted for count in understood.classes),
         histogram=charts.histogram(understood.confidences, threshold),
         skipped=list(dataset.skipped.items())[:SKIPPED_SHOWN],

@@ -150,7 +150,8 @@ class _Merger:
             meant = self._synonyms(name, old, unused, labels)
             gap = each.used_as == "labels" and class_key(name) in _PERHAPS_GAPS
             if listed or meant or gap:
-                which, new = (quoted(meant[0]), meant[0]) if len(meant) == 1 else ("one", "CLASS")
+                new = meant[0] if len(meant) == 1 else "CLASS"
+                which = quoted(new) if len(meant) == 1 else "one of those"
                 fix = f"add it to {self._first.origin}" if listed else "give --new-classes"
                 raise InputError(
                     f"{each.origin} has the class {quoted(name)}, which is not among those of "

@@ -22,7 +22,7 @@ _MARKED = re.compile(
     re.IGNORECASE,
 )
 _MAY_HOLD_LISTS = re.compile(rf"{_SCORE}$|{_LABEL}$|top|output|result", re.IGNORECASE)
-_MAY_BE_PREDICTED = re.compile(r"pred|top.?1|output|guess|model", re.IGNORECASE)
+_MAY_BE_PREDICTED = re.compile(r"^(?!.*[2-9]).*(pred|top.?1|output|guess|model)", re.IGNORECASE)
 _ORDINALS = {"first": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 _OTHER_ROLES = (
     *(columns.ID, columns.ROW_NUMBER, columns.LABEL),
@@ -117,24 +117,30 @@ def _label_as_prediction(
     """Hugging Face's pipelines give `label` and `score`. Beside a prediction, `label` is true."""
     if (label := table.find(columns.LABEL_AS_PREDICTION, but)) is None:
         return None
-    sample = table.sample
-    if ranks and (np.diff(sample.floats([confidence, ranks[0][1]])) < 0).mean() > 0.5:
-        return label  # The others are its runners-up.
-    hinted = [at for at, name in enumerate(table.header) if _MAY_BE_PREDICTED.search(name)]
-    values = {at: set(map(class_key, sample.texts(at))) for at in (label, *hinted)}
-    alike = [at for at in hinted if values[at] & values[label]]
-    few = [at for at in hinted if 1 < len(values[at]) <= len(sample) // 2]
-    rivals = [at for at in alike or few if not _graded(table, [at])]
-    rivals = [at for at in rivals if at != confidence and not re.search(r"[2-9]", table.header[at])]
-    if not ranks and len(rivals) == 1 and alike:
-        return rivals[0]
-    if rivals := [at for at, _ in ranks[:1]] or rivals:
-        score = f" and {table.option(columns.CONFIDENCE, ranks[0][1])}" if ranks else ""
-        raise InputError(
-            f"{table.name}: {some([table.header[at] for at in (label, *rivals)])} could each be "
-            f"the prediction. Choose, as in {table.option(columns.PREDICTION, rivals[0])}{score}."
-        )
-    return label
+    sample, choice = table.sample, ""
+    if ranks:
+        # The ranks may be its runners-up, or may repeat it.
+        scores = np.nan_to_num(sample.floats([confidence, *(at for _, at in ranks)]))
+        names = np.array([sample.texts(at) for at, _ in ranks], object)
+        best = names[scores[:, 1:].argmax(axis=1), np.arange(len(sample))].tolist()
+        leads = scores[:, 0] > scores[:, 1:].max(axis=1) + 0.005
+        if leads.mean() > 0.5 or best == sample.texts(label):
+            return label
+        rivals, choice = [ranks[0][0]], f" and {table.option(columns.CONFIDENCE, ranks[0][1])}"
+    else:
+        hinted = [at for at, name in enumerate(table.header) if _MAY_BE_PREDICTED.search(name)]
+        values = {at: set(map(class_key, sample.texts(at))) for at in (label, *hinted)}
+        hinted = [at for at in hinted if len(values[at]) > 1 and not _graded(table, [at])]
+        alike = [at for at in hinted if values[at] & values[label]]
+        # Shared numbers prove nothing: `prediction_correct` is 0 or 1 too.
+        if len(alike) == 1 and label not in table.numeric(but=()):
+            return alike[0]
+        if not (rivals := alike or [at for at in hinted if 2 * len(values[at]) <= len(sample)]):
+            return label
+    raise InputError(
+        f"{table.name}: {some([table.header[at] for at in (label, *rivals)])} could each be the "
+        f"prediction. Choose, as in {table.option(columns.PREDICTION, rivals[0])}{choice}."
+    )
 
 
 def _graded(table: Table, among: list[int]) -> list[int]:

@@ -31,7 +31,8 @@ class ClassMatch:
 
     def sentence(self) -> str:
         parts = [f"{quoted(old)} is {quoted(new)}" for old, new in sorted(self.read_as.items())]
-        parts[3:] = parts[3:] if len(parts) < 5 else ["and so on"]
+        if len(parts) > 4:
+            parts[3:] = ["and so on"]
         parts[:0] = [f"{quoted(name)} means unknown" for name in self.unknown]
         how = f", where {', '.join(parts)}" if parts else ""
         return f"Classes in {self.origin}: {self.classes:,}{how}."
@@ -52,6 +53,10 @@ class Understanding:
         # pandas and R write their row numbers under no heading.
         return [name for name in table.header if name not in used and name != "#1"]
 
+    @property
+    def renamings(self) -> list[ClassMatch]:
+        return [each for each in self.classes if each.read_as or each.unknown]
+
     def sentences(self) -> list[str]:
         """A line for each table, and one for each file whose classes were read as others."""
         lines, last = [], {table.file: table for table in self.tables}
@@ -63,7 +68,7 @@ class Understanding:
             unused = self.left_out(table) if last[table.file] is table else []
             rest = f" Left out: {some(unused)}." if unused else ""
             lines.append(f"{table.used_as.capitalize()} in {table.file}: {', '.join(parts)}.{rest}")
-        return lines + [each.sentence() for each in self.classes if each.read_as or each.unknown]
+        return lines + [each.sentence() for each in self.renamings]
 
 
 class Reading:

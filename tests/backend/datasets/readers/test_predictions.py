@@ -64,6 +64,7 @@ def scored(write, heading, **by_class):
         "id;labels;scores\nc;['dog' 'cat'];[0.6 0.4]\na;['cat' 'dog'];[9.e-01 1.e-01]",
         "id;labels;scores\nc;[np.str_('dog')];[np.float32(0.6)]\na;[np.str_('cat')];[0.9]",
         "id;pet\nc;[{'label': 'dog', 'score': 0.6}]\na;[{'label': 'cat', 'score': 0.9}]",
+        "id;label;score;top\nc;dog;.6;[('cat',.4),('dog',.6)]\na;cat;.9;[('cat',.9),('dog',.1)]",
         "id,pred,prob_cat,prob_dog\nc,Dog,0.4,0.6\na,cat,0.9,0.1",
     ],
 )
@@ -170,6 +171,8 @@ def test_sorted_scores_without_their_classes_are_no_probabilities(write, index):
     [
         ("best;next;a;b", ("cat;dog;.8;.2", "dog;cat;.6;.4"), "seem to be ranks"),
         ("label;predicted_pet;score", ("0;cat;.8", "1;dog;.7"), "prediction=predicted_pet"),
+        ("label;pred_ok;score", ("0;1;.8", "1;0;.7"), "'label', 'pred_ok' could each be"),
+        ("label;score;class_1;p_1", ("cat;.8;dog;.8", "cat;.7;cat;.7"), "confidence=p_1"),
         ("target;prob", ("0;.8", "1;.7"), "no `prediction` column.*among 'target',"),
         ("pred;score", ("['cat', 'dog'];.8", "['dog', 'cat'];.7"), "among 'pred.0', 'pred.1',"),
     ],
