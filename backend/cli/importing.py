@@ -60,22 +60,24 @@ def model_reference(model: str) -> str:
 def import_dataset(name: str, files: ImportFiles) -> Dataset:
     """Import and prepare a dataset, or leave nothing of it."""
     with imported(name, files) as dataset:
-        return dataset
+        pass
+    # Outside the block, so that a closed pipe does not cost a finished import.
+    announce(dataset)
+    return dataset
 
 
 @contextmanager
-def imported(name: str, files: ImportFiles) -> Iterator[Dataset]:
+def imported(name: str, files: ImportFiles, *, temporary: bool = False) -> Iterator[Dataset]:
     """A new dataset, which stays only if the block ends well."""
-    with all_or_nothing(partial(new_dataset, researcher(), name)) as dataset:
+    with all_or_nothing(partial(new_dataset, researcher(), name), temporary=temporary) as dataset:
         start_import(dataset, files)
         with showing_progress([dataset.topic]):
             wait_for([dataset.topic])
         dataset.refresh_from_db()
-        _announce(dataset)
         yield dataset
 
 
-def _announce(dataset: Dataset) -> None:
+def announce(dataset: Dataset) -> None:
     skipped = [f"Skipped {key}: {cause}." for key, cause in dataset.skipped.items()]
     if len(skipped) > SKIPPED_SHOWN:
         more = len(skipped) - SKIPPED_SHOWN

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from backend.campaigns import control
 from backend.campaigns.models import Campaign
 from backend.datasets.models import Dataset
 from backend.datasets.removal import discard
-from backend.jobs.heartbeat import SILENCE
 from backend.jobs.progress import cancel, wait_for
 from backend.jobs.running import Claim
-from backend.jobs.watching import Watch
+from backend.jobs.watching import PATIENCE, Watch
 from backend.loop import screening
 from backend.loop.comparing import request
 from backend.loop.models import Comparison
@@ -24,13 +24,16 @@ Work = TypeVar("Work", Dataset, Campaign, Comparison)
 
 
 @contextmanager
-def all_or_nothing(create: Callable[[], Work]) -> Iterator[Work]:
-    """Gives what `create` made, and removes it again unless the block ends well."""
+def all_or_nothing(create: Callable[[], Work], *, temporary: bool = False) -> Iterator[Work]:
+    """Gives what `create` made, and removes it again if the block fails.
+
+    If the command is killed, workers may still finish the work. It then stays, unless `temporary`.
+    """
     watch = Watch(uuid.uuid4().hex)
     with watch.held():
         with transaction.atomic():
             work = create()
-            watch.cover(work.topic)
+            watch.cover(work.topic, temporary=temporary)
         try:
             yield work
         except BaseException:
@@ -38,32 +41,36 @@ def all_or_nothing(create: Callable[[], Work]) -> Iterator[Work]:
             raise
 
 
-def remove_if_abandoned(claim: Claim, *, work: str, token: str) -> None:
-    watch = Watch(token)
-    if watch.is_held(claim.job):
-        claim.give_back(due_at=timezone.now() + SILENCE)
+def remove_if_abandoned(claim: Claim, *, token: str, temporary: bool) -> None:
+    if Watch(token).is_held():
+        claim.give_back(due_at=timezone.now() + PATIENCE)
     # A command that succeeds withdraws this job before it lets go of its lock.
     elif claim.row.exists():
-        remove(work)
-        watch.forget()
+        remove(claim.job.topic, keep_finished=not temporary)
 
 
-def remove(topic: str) -> None:
+def remove(topic: str, *, keep_finished: bool = False) -> None:
     kind, pk = topic.split(":")
     if kind == "campaign":
         for campaign in Campaign.objects.filter(pk=int(pk)):
-            control.delete(campaign)
+            if not (keep_finished and campaign.stage == Campaign.Stage.FINISHED):
+                control.delete(campaign)
     elif kind == "comparison":
         for comparison in Comparison.objects.filter(pk=int(pk)):
             _finish_simulated_tiebreak(comparison)
-            request.delete(comparison)
+            if not (keep_finished and comparison.value is not None):
+                request.delete(comparison)
     else:
-        # The workers may have finished the import, and someone may have launched a campaign on it.
-        unused = Dataset.objects.filter(pk=int(pk)).exclude(classifiers__campaigns__isnull=False)
-        for dataset in unused:
-            for each in dataset.screenings.all():
-                screening.delete(each)
-            discard(dataset)
+        for dataset in Dataset.objects.filter(pk=int(pk)):
+            if not ((keep_finished and dataset.state == Dataset.State.READY) or _in_use(dataset)):
+                for each in dataset.screenings.all():
+                    screening.delete(each)
+                discard(dataset)
+
+
+def _in_use(dataset: Dataset) -> bool:
+    uses = Q(classifier__dataset=dataset) | Q(stored_plan__reference=dataset.pk)
+    return Campaign.objects.filter(uses).exists()
 
 
 def _finish_simulated_tiebreak(comparison: Comparison) -> None:

@@ -13,6 +13,7 @@ from backend.jobs.heartbeat import alive_since
 from backend.jobs.models import Job, Queue, Worker
 from backend.jobs.queueing import send
 from backend.jobs.running import Claim
+from backend.jobs.watching import give_up_silent
 
 logger = logging.getLogger(__name__)
 
@@ -29,6 +30,7 @@ def sweep() -> None:
     close_old_connections()
     try:
         requeue_abandoned()
+        give_up_silent()
         _send_overdue()
         _forget_old()
     except DatabaseFault as error:

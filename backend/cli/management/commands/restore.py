@@ -7,6 +7,7 @@ from backend.backups.archive import restore
 from backend.cli.base import ProductCommand
 from backend.datasets.models import Dataset
 from backend.jobs.heartbeat import staffed_queues
+from backend.jobs.watching import remove_all_unfinished
 from discovery.errors import InputError
 
 
@@ -20,4 +21,5 @@ class Command(ProductCommand):
         if staffed_queues():
             raise InputError("Stop the server and the workers before restoring.")
         restore(file)
+        remove_all_unfinished()
         self.stdout.write(f"Restored {file}.")

@@ -37,7 +37,9 @@ class Command(ProductCommand):
         inputs = [options.get(each) for each in ("source", *importing.FILES)]
         output = Output({out: recognising.items}, inputs)
 
-        with importing.imported(name or f"screening-{uuid.uuid4().hex[:8]}", files) as dataset:
+        called = name or f"screening-{uuid.uuid4().hex[:8]}"
+        with importing.imported(called, files, temporary=not name) as dataset:
+            importing.announce(dataset)
             started = screening.start(found, dataset)
             with showing_progress([started.topic]):
                 wait_for([started.topic])
