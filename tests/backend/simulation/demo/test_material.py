@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from backend.datasets.readers.boxes import read_boxes
-from backend.datasets.readers.classes import read_classes, reconcile_classes
+from backend.datasets.readers.classes import reconcile_classes
 from backend.datasets.readers.embeddings import read_embeddings
 from backend.datasets.readers.index import ItemIndex
-from backend.datasets.readers.labels import read_labels
+from backend.datasets.readers.labels import read_classes, read_labels
 from backend.datasets.readers.sources import open_source
 from backend.datasets.readers.understanding import Reading
 from backend.simulation.demo.material import write_demo
