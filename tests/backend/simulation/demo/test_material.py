@@ -62,7 +62,7 @@ def has(demo, name):
 
 
 def heat(demo, rows):
-    predictions = [CLASSES[demo.predicted[row]] for row in rows]
+    predictions = demo.predicted[rows].tolist()
     return heat_maps([demo.images[row] for row in rows], predictions, demo.model)
 
 
