@@ -122,7 +122,9 @@ def test_simulate_compare_and_screen_take_the_option_that_they_name(tmp_path, ca
     api().post(f"/api/v1/campaigns/{campaign.pk}/comparisons/", given)
     wait_for([each.topic for each in Comparison.objects.all()])
     assert [outcome_of(each).judged for each in Comparison.objects.all()] == [12] * 3
-    page = f"/admin/campaigns/campaign/{campaign.pk}/next/comparisons/{Comparison.objects.last().pk}/"
+    page = (
+        f"/admin/campaigns/campaign/{campaign.pk}/next/comparisons/{Comparison.objects.last().pk}/"
+    )
     assert "'ham' is 'not spam'" in words(signed_in(researcher()).get(page))
 
 
