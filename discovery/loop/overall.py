@@ -55,15 +55,20 @@ def overall(pair: VersionPair) -> tuple[Overall, Bools]:
         samples.whole_dataset(pair),
         samples.asked_sample(pair),
         pooled,
-        samples.both_confident(pair, pooled),
+        samples.both_confident(pair, pooled, pair.new_confident),
     ]
-    chosen = _choose(pair, *(_test(pair, sample) for sample in offered))
+    chosen = _choose(pair, pooled, *(_test(pair, sample) for sample in offered))
     items = {sample.basis: sample.items for sample in offered}
     return chosen, items.get(chosen.basis, np.zeros(len(pair.labels), bool))
 
 
 def _choose(
-    pair: VersionPair, dataset: Overall, asked: Overall, pool: Overall, both: Overall
+    pair: VersionPair,
+    pooled: Sample,
+    dataset: Overall,
+    asked: Overall,
+    pool: Overall,
+    both: Overall,
 ) -> Overall:
     """The result that reaches a verdict, or else the fair one with the most to go by."""
     if dataset.decisive and not (pair.open | pair.missing & ~pair.retrained_on).any():
@@ -77,28 +82,32 @@ def _choose(
     for result in (asked, *standing, dataset):
         if result.verdict != "undecided":
             return result
-    audit = _fair_part_of_audit(pair, pool, both)
-    if audit and audit.verdict != "undecided":
-        return asked
-    fair = [audit] if audit else []
+    fair = []
+    if pool.items and not _may_hide_a_regression(pair, pooled, both):
+        # Two versions that both say the one critical class never differ.
+        narrower = both.items and len(pair.audit.critical_classes) != 1
+        fair.append(both if narrower and both.decisive < pool.decisive else pool)
+        if fair[0].verdict != "undecided":
+            return asked
     # A handful of verdicts could have shown nothing, and so clear nobody.
     if sequential_sign_test(asked.items, 0) <= ASKED_LEVEL:
         fair.append(asked)
     return max(fair, key=lambda result: result.decisive, default=NO_EVIDENCE)
 
 
-def _fair_part_of_audit(pair: VersionPair, pool: Overall, both: Overall) -> Overall | None:
-    """None if the audit's sample could not have shown a regression."""
-    if not pool.items or np.mean((pair.missing & ~pair.retrained_on)[pair.pool]) > MOST_MISSING:
-        return None
-    # The sample looks like a regression, and is too tilted to prove one.
-    if sign_test(both.broken, both.corrected) <= AUDIT_LEVEL:
-        return None
-    # Two versions that both say the one critical class never differ.
-    if both.items and len(pair.audit.critical_classes) != 1:
-        return both if both.decisive < pool.decisive else pool
-    concerned = pair.differing & (pair.says_critical(pair.old) | pair.says_critical(pair.new))
-    return pool if np.sum(concerned & pair.pool) >= np.sum(concerned & ~pair.pool) else None
+def _may_hide_a_regression(pair: VersionPair, pooled: Sample, both: Overall) -> bool:
+    """Whether the audit's sample points to a loss that it is too tilted to prove, or lacks too
+    many predictions to show one."""
+    if np.mean((pair.missing & ~pair.retrained_on)[pair.pool]) > MOST_MISSING:
+        return True
+    # The new version may be unsure of just the items that it breaks.
+    if _test(pair, samples.both_confident(pair, pooled, pair.counted)).verdict == "worse":
+        return True
+    # Nobody has seen the items that it alone puts in the critical classes.
+    leaving = pooled.items & ~pair.says_critical(pair.new)
+    most_broken = pair.possibly_broken[leaving].sum() + pooled.hidden_broken
+    losses = [(both.broken, both.corrected), (int(most_broken), pair.corrected[leaving].sum())]
+    return any(sign_test(*each) <= AUDIT_LEVEL for each in losses)
 
 
 def _test(pair: VersionPair, sample: Sample) -> Overall:

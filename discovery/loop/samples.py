@@ -86,7 +86,8 @@ def pool_sample(pair: VersionPair) -> Sample:
     audit, pool = pair.audit, pair.pool
     items = pool
     if not pair.answered[pool].all():
-        drawn = pool & audit.sampled & pair.answered
+        # The unsettled stay in: the old version's errors take the most answers to settle.
+        drawn = pool & audit.sampled
         share = drawn.sum() / np.sum(pool & ~audit.labelled_before)
         # The audit passed over the items that had a label. They join at the same rate.
         items = drawn | pool & audit.labelled_before & (pair.lots.sampling < share)
@@ -101,8 +102,8 @@ def pool_sample(pair: VersionPair) -> Sample:
     )
 
 
-def both_confident(pair: VersionPair, pooled: Sample) -> Sample:
-    """The items of the pool's sample that would be in the new version's pool too.
+def both_confident(pair: VersionPair, pooled: Sample, new: Bools) -> Sample:
+    """The items of the pool's sample that are among `new`, the new version's confident ones.
 
     That is fair if both versions' confidence says as much about their errors. The more it says,
     the fewer of the differing items a version is confident of, and the more this sample flatters
@@ -110,7 +111,7 @@ def both_confident(pair: VersionPair, pooled: Sample) -> Sample:
     credited to the other.
     """
     critical = pair.counted & pair.says_critical(pair.old) & pair.says_critical(pair.new)
-    items = pooled.items & critical & pair.new_confident
+    items = pooled.items & critical & new
     if not items.any():
         return Sample("both_confident", items, 0)
     differing, rate = pair.differing & critical, sampling_rate(pair, pooled.items)
@@ -122,7 +123,7 @@ def both_confident(pair: VersionPair, pooled: Sample) -> Sample:
         )
         return float(SWING * rate * max(shortfall, 0) + MARGIN * items[differing].sum())
 
-    old, new = pair.old_confident, pair.new_confident
+    old = pair.old_confident
     return Sample(
         "both_confident", items, float(items.sum()), flattery(old, new), flattery(new, old)
     )

@@ -131,16 +131,17 @@ class VersionPair:
     def new_confident(self) -> Bools:
         """The new version's most confident items, as many as the old one has above the threshold.
 
-        So the scale of its confidence changes nothing. Ties go by lot. So does a new prediction
-        that carries the old one's confidence, which says nothing about it.
+        So the scale of its confidence changes nothing. Ties with the last are in too. A new
+        prediction that carries the old one's confidence, which says nothing about it, goes by lot.
         """
         both, lots = np.flatnonzero(self.counted & ~self.missing), self.lots.ties
         confidence = self.new.confidence[both]
         copied = self.differing[both] & (confidence == self.old.confidence[both])
         drawn = np.sort(confidence)[(lots[both] * len(both)).astype(int)]
-        ranked = both[np.lexsort((-lots[both], -np.where(copied, drawn, confidence)))]
+        scores = np.where(copied, drawn, confidence)
+        least = np.sort(scores)[::-1][: self.old_confident[both].sum()].min(initial=np.inf)
         confident = self.missing & self.old_confident
-        confident[ranked[: self.old_confident[both].sum()]] = True
+        confident[both] = scores >= least
         return confident
 
     def says_critical(self, version: Version) -> Bools:

@@ -131,8 +131,8 @@ def _warnings(pair: VersionPair, whole: Overall) -> list[str]:
         )
     if unsettled := int(np.sum(sampled & ~pair.answered)):
         warnings.append(
-            f"Left out, for want of a settled verdict: {counted(unsettled, 'item')} of the random "
-            "sample."
+            f"The random sample has {counted(unsettled, 'item')} without a settled verdict. Each "
+            "might have gone either way, which makes any change harder to show."
         )
     given = int(np.sum(pair.audit.labelled_before & pair.pool))
     if given and whole.basis not in ("dataset", "asked") and not pair.answered[pair.pool].all():

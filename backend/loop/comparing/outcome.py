@@ -73,8 +73,13 @@ class Compared:
                 "Undecided for now: an earlier release made this comparison, with a test that was "
                 "unfair to the new version. Its verdicts are withdrawn until it is judged again."
             )
+        if not self.differing:
+            return "Undecided overall: the two versions agree on every item that can be compared."
         if overall.basis == "none":
-            return "Undecided overall: the labels so far are no fair test of the two versions."
+            return (
+                "Undecided overall: the labels so far are no fair test of the two versions. That "
+                "takes a random sample of the items on which they differ."
+            )
         change, low, high = (100 * each for each in (overall.change, overall.low, overall.high))
         items, where = BASES[overall.basis]
         items = items.format(counted(overall.items, "item"))

@@ -48,7 +48,8 @@ def test_better_same_and_worse_versions(compare, explained, sample, truth, versi
     assert plant["verdict"] in ("shrunk", "fixed")
     assert len(table(tmp_path / "out" / "blind_spot_changes.csv")) == len(better["blind_spots"])
 
-    _, same = compare(explained, "--predictions", sample.predictions, guard)
+    said, same = compare(explained, "--predictions", sample.predictions, guard)
+    assert "agree on every item" in said
     assert same["overall"]["verdict"] == "undecided"
     assert {spot["verdict"] for spot in same["blind_spots"]} == {"remains"}
 

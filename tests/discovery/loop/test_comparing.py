@@ -85,6 +85,40 @@ def test_a_pool_that_flatters_the_old_version_is_no_fair_evidence():
     assert bases == ["none", "none", "asked"]
 
 
+@pytest.mark.parametrize("critical", [(0,), (0, 1)])
+def test_critical_classes_clear_no_version_that_breaks_many_and_bar_none_that_repairs(critical):
+    for seed in range(10):
+        world = World(seed, Setting(classes=8, critical_classes=critical))
+        world.old = replace(world.old, confidence=np.full(4000, 0.9))
+        worse = overall(world.audited(world.edited(broken=0.25))[0])[0]
+        better = overall(world.audited(world.edited(corrected=0.02))[0])[0]
+
+        assert worse.verdict == "worse" or worse.basis == "none"
+        assert better.verdict != "worse" and better.basis != "none"
+
+
+def test_being_unsure_of_the_items_that_it_breaks_clears_no_version():
+    for seed in range(10):
+        world = World(seed, Setting())
+        world.old = replace(world.old, confidence=world.random.uniform(0.3, 1, 4000))
+        result = overall(world.audited(world.edited(broken=0.25, confidence=0.3))[0])[0]
+        assert result.verdict == "worse" or result.basis == "none"
+
+
+def test_a_constant_confidence_costs_none_of_the_sample():
+    _, pair = audited(CHANGED["Independent, 16 points worse"], sample=300)
+    constant = replace(pair, new=replace(pair.new, confidence=np.full(4000, 0.9)))
+    result = overall(constant)[0]
+    assert (result.verdict, result.items) == ("worse", 300)
+
+
+def test_an_early_finish_that_leaves_the_old_errors_unsettled_makes_no_regression():
+    for seed in range(10):
+        world, pair = audited(EQUAL["Independent errors"], seed, sample=300)
+        labels = np.where(pair.old.predicted == world.truth, pair.labels, UNASKED)
+        assert verdict(replace(pair, labels=labels)) == "undecided"
+
+
 def test_withheld_predictions_make_no_version_better_and_clear_none():
     world, pair = audited(EQUAL["Independent errors"], sample=1000)
     hidden = pair.new.predicted != world.truth

@@ -172,10 +172,11 @@ def _report(outcome: Compared, out: Path) -> None:
             f"audited item and {outcome.retraining_ids_unmatched:,} did not. Left out, with any "
             f"copies: {counted(outcome.retrained_on, 'item')}."
         )
-    print(
-        f"The versions differ on {counted(outcome.differing, 'item')}, "
-        f"{outcome.differing_unlabelled:,} of them unlabelled."
-    )
+    if outcome.differing:
+        print(
+            f"The versions differ on {counted(outcome.differing, 'item')}, "
+            f"{outcome.differing_unlabelled:,} of them unlabelled."
+        )
     print(outcome.headline)
     for at, spot in enumerate(outcome.blind_spots):
         if at < campaigns.BLIND_SPOTS_SHOWN or spot.verdict not in ("remains", "unknown"):
