@@ -16,13 +16,15 @@ Recogniser = Callable[[IO[bytes]], bool]
 Inputs = Iterable[str | Path | None]
 # How the name of a file starts until it is whole.
 DRAFT = ".blindspotter-"
+_STANDARD_OUTPUT = set(map(Path, ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")))
 
 
 class Output:
     """The files that a command will write. Make it before the slow work, so that it refuses early.
 
     A file that is in the way is replaced only if it is empty or recognised, and is none of the
-    `inputs`. `private` files are readable by their owner alone.
+    `inputs`. `private` files are readable by their owner alone. If one is standard output, the
+    command's messages go to standard error from then on.
     """
 
     def __init__(
@@ -31,6 +33,9 @@ class Output:
         self._files, self._private = files, private
         self._inputs = [Path(each).expanduser() for each in inputs if each]
         self._check()
+        self._descriptors = {path: os.dup(1) for path in files.keys() & _STANDARD_OUTPUT}
+        if self._descriptors:
+            os.dup2(2, 1)
 
     def write(self, contents: Mapping[Path, Iterable[bytes]]) -> None:
         """No file takes its place before all are written."""
@@ -64,8 +69,9 @@ class Output:
     @contextmanager
     def _writing(self, path: Path, drafts: dict[Path, Path]) -> Iterator[IO[bytes]]:
         with _naming(path):
-            if _is_stream(path):
-                with path.open("wb") as file:
+            if is_stream(path):
+                descriptor = self._descriptors.get(path)
+                with os.fdopen(descriptor, "wb") if descriptor else path.open("wb") as file:
                     yield file
                 return
             drafts[path] = path.resolve().with_name(f"{DRAFT}{uuid.uuid4().hex}")
@@ -78,7 +84,7 @@ class Output:
     def _check(self) -> None:
         for path, recognise in self._files.items():
             with _naming(path):
-                if _is_stream(path):
+                if is_stream(path):
                     continue
                 if path.exists():
                     self._check_replaceable(path, recognise)
@@ -102,9 +108,9 @@ class Output:
                 )
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """Such as /dev/stdout or a pipe, which holds nothing to lose and cannot be replaced."""
-    return path.is_char_device() or path.is_fifo()
+    return path in _STANDARD_OUTPUT or path.is_char_device() or path.is_fifo()
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 import io
 import os
 import stat
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -122,6 +124,25 @@ def test_a_backup_replaces_an_earlier_backup_and_no_other_zip(transactional_db, 
         archive.writestr("manifest.json", "{}")
     with pytest.raises(InputError, match="would overwrite"):
         run("backup", tmp_path / "photos.zip")
+
+
+def test_a_backup_goes_neither_among_the_files_that_it_holds_nor_to_a_device(settings):
+    """Without the database, so that a backup that did start could not fill the disk."""
+    with pytest.raises(InputError, match="would copy itself"):
+        run("backup", settings.MEDIA_ROOT / "backups" / "all.zip")
+    with pytest.raises(InputError, match="Give the name of a file"):
+        run("backup", os.devnull)
+
+
+def test_standard_output_gets_the_file_alone_after_what_it_held(tmp_path):
+    script = (
+        "from pathlib import Path; from backend.cli.outputs import Output; "
+        "out = Path('/dev/stdout'); Output({out: bool}).write({out: [b'rows']}); print('Done')"
+    )
+    (log := tmp_path / "log").write_bytes(b"earlier ")
+    with log.open("ab") as file:
+        done = subprocess.run([sys.executable, "-c", script], stdout=file, stderr=subprocess.PIPE)
+    assert (log.read_bytes(), done.stderr) == (b"earlier rows", b"Done\n")
 
 
 def test_a_failure_while_writing_leaves_every_earlier_file_as_it_was(tmp_path):

@@ -2,10 +2,13 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
+
 from backend.backups.archive import back_up, is_backup
 from backend.cli.base import ProductCommand
 from backend.cli.database import opened_for_reading
-from backend.cli.outputs import Output
+from backend.cli.outputs import Output, is_stream
+from discovery.errors import InputError
 
 
 class Command(ProductCommand):
@@ -16,6 +19,13 @@ class Command(ProductCommand):
         """A home that cannot be written to is the one that most needs a backup."""
 
     def handle(self, *, file: Path, **_: Any) -> None:
+        if is_stream(file):
+            raise InputError(f"Cannot write a backup to {file}. Give the name of a file.")
+        if file.resolve().is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
+            raise InputError(
+                f"A backup holds all of {settings.MEDIA_ROOT}, so there it would copy itself "
+                "without end. Write it somewhere else."
+            )
         output = Output({file: is_backup}, private=True)
         with output.opened(file) as draft, opened_for_reading(file.resolve().parent):
             back_up(draft)
