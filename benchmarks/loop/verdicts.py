@@ -135,6 +135,13 @@ def _blinded_old(world):
     return world.version()
 
 
+def _unsure_of_changes(world):
+    """Right or wrong alike."""
+    new, old = world.version(), world.old
+    unsure = world.random.uniform(0.5, 0.7, len(new.predicted))
+    return replace(new, confidence=np.where(new.predicted == old.predicted, old.confidence, unsure))
+
+
 EQUAL = {
     "Independent errors": lambda w: w.version(),
     "Shared errors": lambda w: w.version(shared=0.9),
@@ -142,6 +149,7 @@ EQUAL = {
     "Less confident": lambda w: w.version(shared=0.5, temperature=3),
     "Constant confidence": lambda w: _with_confidence(w.version(), lambda n: np.full(n, 0.9)),
     "Random confidence": lambda w: _with_confidence(w.version(shared=0.5), w.random.random),
+    "Unsure of what it changes": _unsure_of_changes,
     "The old one's confidence is random": _blinded_old,
     "Swaps errors, keeps the confidence": lambda w: w.edited(0.05, 0.05),
     "Swaps errors confidently": lambda w: w.edited(0.05, 0.05, 0.95),

@@ -16,6 +16,9 @@ AUDIT_LEVEL = 0.02
 ASKED_LEVEL = 0.025
 # A version without predictions for more of the pool than this is not cleared by the audit.
 MOST_MISSING = 0.1
+# The items that an equally good version breaks in the pool for each that it corrects there. In
+# simulations with two to ten classes that was 1.5 to 2.9.
+MOST_TILT = 3
 
 
 @dataclass(frozen=True)
@@ -56,58 +59,75 @@ def overall(pair: VersionPair) -> tuple[Overall, Bools]:
         samples.asked_sample(pair),
         pooled,
         samples.both_confident(pair, pooled, pair.new_confident),
+        replace(samples.both_confident(pair, pooled, pair.counted), basis="pool"),
     ]
-    chosen = _choose(pair, pooled, *(_test(pair, sample) for sample in offered))
-    items = {sample.basis: sample.items for sample in offered}
-    return chosen, items.get(chosen.basis, np.zeros(len(pair.labels), bool))
+    dataset, asked, pool, both, blind = results = [_test(pair, sample) for sample in offered]
+    audit = None
+    if pool.items and not _may_hide_a_regression(pair, pooled, both, blind):
+        # Two versions that both say the one critical class never differ.
+        narrower = both.items and len(pair.audit.critical_classes) != 1
+        audit = both if narrower and both.decisive < pool.decisive else pool
+    chosen = _choose(pair, dataset, asked, [pool, *_untilted(pair, pooled, both, blind)], audit)
+    items = (each.items for each, its in zip(offered, results, strict=True) if its is chosen)
+    return chosen, next(items, np.zeros(len(pair.labels), bool))
 
 
 def _choose(
     pair: VersionPair,
-    pooled: Sample,
     dataset: Overall,
     asked: Overall,
-    pool: Overall,
-    both: Overall,
+    of_audit: list[Overall],
+    audit: Overall | None,
 ) -> Overall:
-    """The result that reaches a verdict, or else the fair one with the most to go by."""
+    """The result that reaches a verdict, or else the fair one with the most to go by.
+
+    Any of `of_audit` may reach a verdict, but only `audit` can clear a version without one.
+    """
     if dataset.decisive and not (pair.open | pair.missing & ~pair.retrained_on).any():
         return dataset
     # The audit saw only confident predictions, so as many verdicts from anywhere can outweigh it.
     standing = [
         result
-        for result in (pool, both)
+        for result in of_audit
         if asked.decisive < result.decisive or asked.change * result.change > 0
     ]
     for result in (asked, *standing, dataset):
         if result.verdict != "undecided":
             return result
-    fair = []
-    if pool.items and not _may_hide_a_regression(pair, pooled, both):
-        # Two versions that both say the one critical class never differ.
-        narrower = both.items and len(pair.audit.critical_classes) != 1
-        fair.append(both if narrower and both.decisive < pool.decisive else pool)
-        if fair[0].verdict != "undecided":
-            return asked
+    if audit and audit.verdict != "undecided":
+        return asked
+    fair = [audit] if audit else []
     # A handful of verdicts could have shown nothing, and so clear nobody.
     if sequential_sign_test(asked.items, 0) <= ASKED_LEVEL:
         fair.append(asked)
     return max(fair, key=lambda result: result.decisive, default=NO_EVIDENCE)
 
 
-def _may_hide_a_regression(pair: VersionPair, pooled: Sample, both: Overall) -> bool:
-    """Whether the audit's sample points to a loss that it is too tilted to prove, or lacks too
-    many predictions to show one."""
-    if np.mean((pair.missing & ~pair.retrained_on)[pair.pool]) > MOST_MISSING:
-        return True
-    # The new version may be unsure of just the items that it breaks.
-    if _test(pair, samples.both_confident(pair, pooled, pair.counted)).verdict == "worse":
-        return True
-    # Nobody has seen the items that it alone puts in the critical classes.
+def _untilted(pair: VersionPair, pooled: Sample, both: Overall, blind: Overall) -> list[Overall]:
+    """The result, if any, that takes the pool's tilt out. `blind` does so without the new
+    version's confidence, which proves a loss only if it tells that version's errors."""
+    if "worse" not in (both.verdict, blind.verdict) or samples.new_confidence_tells(pair, pooled):
+        return [both]
+    if blind.verdict == "worse":
+        return [blind]
+    return [both] if sign_test(blind.broken, blind.corrected, MOST_TILT) <= AUDIT_LEVEL else []
+
+
+def _may_hide_a_regression(
+    pair: VersionPair, pooled: Sample, both: Overall, blind: Overall
+) -> bool:
+    """Whether the audit's sample points to a loss, proved or not, or lacks too many predictions
+    to show one."""
+    missing = float(np.mean((pair.missing & ~pair.retrained_on)[pair.pool]))
+    # Nobody has seen the items that the new version alone puts in the critical classes.
     leaving = pooled.items & ~pair.says_critical(pair.new)
     most_broken = pair.possibly_broken[leaving].sum() + pooled.hidden_broken
     losses = [(both.broken, both.corrected), (int(most_broken), pair.corrected[leaving].sum())]
-    return any(sign_test(*each) <= AUDIT_LEVEL for each in losses)
+    return (
+        missing > MOST_MISSING
+        or blind.verdict == "worse"
+        or any(sign_test(*each) <= AUDIT_LEVEL for each in losses)
+    )
 
 
 def _test(pair: VersionPair, sample: Sample) -> Overall:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.stats import kendalltau, mannwhitneyu
 
 from discovery.arrays import Bools, Ints
 from discovery.loop.signs import sequential_sign_test, sign_test
@@ -21,6 +22,8 @@ SWING = 2
 # The share of the differing items by which two unlike measures of confidence may tilt a sample
 # without showing a shortfall. In simulations, two temperatures of a softmax did so by up to 3%.
 MARGIN = 0.05
+# For each of the two tests that the new version's confidence tells its errors.
+TELLING_LEVEL = 0.01
 
 
 @dataclass(frozen=True)
@@ -127,6 +130,21 @@ def both_confident(pair: VersionPair, pooled: Sample, new: Bools) -> Sample:
     return Sample(
         "both_confident", items, float(items.sum()), flattery(old, new), flattery(new, old)
     )
+
+
+def new_confidence_tells(pair: VersionPair, pooled: Sample) -> bool:
+    """Whether, where the versions differ, the new one is shown to be surer when it is right.
+
+    Labels show that, and so does being surer where the old one is less sure. A version that is
+    merely unsure of whatever it changes takes none of the pool's tilt out of `both_confident`.
+    """
+    differing = pair.differing & ~pair.missing
+    old, new = pair.old.confidence, pair.new.confidence
+    right, wrong = (new[pooled.items & each] for each in (pair.corrected, pair.broken))
+    tests = [kendalltau(old[differing], new[differing], alternative="less")]
+    if len(right) and len(wrong):
+        tests.append(mannwhitneyu(right, wrong, alternative="greater"))
+    return any(test.pvalue <= TELLING_LEVEL for test in tests)
 
 
 def sampling_rate(pair: VersionPair, items: Bools) -> float:

@@ -10,9 +10,9 @@ _STAKES = (np.arange(200) + 0.5) / 200
 _LOG_WEIGHTS = np.log(_STAKES * (1 - _STAKES) / np.sum(_STAKES * (1 - _STAKES)))
 
 
-def sign_test(wins: int, losses: float) -> float:
-    """The one-sided p-value of the exact test. `losses` may be an upper bound."""
-    return float(betainc(wins, losses + 1, 0.5)) if wins else 1.0
+def sign_test(wins: int, losses: float, odds: float = 1) -> float:
+    """The one-sided p-value of the exact test of those odds on a win. `losses` may be a bound."""
+    return float(betainc(wins, losses + 1, odds / (1 + odds))) if wins else 1.0
 
 
 def sequential_sign_test(wins: int, losses: float) -> float:

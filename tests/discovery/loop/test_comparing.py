@@ -105,6 +105,13 @@ def test_being_unsure_of_the_items_that_it_breaks_clears_no_version():
         assert result.verdict == "worse" or result.basis == "none"
 
 
+def test_a_worse_version_is_shown_though_its_confidence_tells_nothing_where_they_differ():
+    def related(world):
+        return world.version(signal=1.55, shared=0.7)
+
+    assert outcomes(related, Setting(sample=1000), 20, looks=(0,))[0].mean() >= 0.9
+
+
 def test_a_constant_confidence_costs_none_of_the_sample():
     _, pair = audited(CHANGED["Independent, 16 points worse"], sample=300)
     constant = replace(pair, new=replace(pair.new, confidence=np.full(4000, 0.9)))
