@@ -144,8 +144,8 @@ def _p_value(pairs: Sequence[Pair]) -> float:
         return 1.0
     # Summing over a pair cancels all that is due to one picture alone, or to one mask alone.
     return max(
-        _above_zero([t.masked.probability - t.elsewhere.probability for p in pairs for t in p]),
-        _above_zero([sum(t.masked.probability - t.swapped.probability for t in p) for p in pairs]),
+        _above_zero([t.masked.log_odds - t.elsewhere.log_odds for p in pairs for t in p]),
+        _above_zero([sum(t.masked.log_odds - t.swapped.log_odds for t in p) for p in pairs]),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logit
 
 from discovery.arrays import Floats, Ints
 from discovery.characterize import masks
@@ -15,6 +16,8 @@ from discovery.scenes import Box
 FEWEST_TRIALS = 6
 FIRST_TRIALS = 10
 MOST_TRIALS = 40
+# Nearer to 0 or 1 than this, probabilities are not told apart.
+LEAST_PROBABILITY = 1e-4
 
 # Takes pool rows with the boxes to hide in each, and gives probabilities (rows, pool's classes).
 PredictMasked = Callable[[Sequence[tuple[int, Sequence[Box]]]], Floats]
@@ -26,6 +29,11 @@ class Outcome:
 
     probability: float
     undone: bool
+
+    @property
+    def log_odds(self) -> float:
+        """The scale on which evidence adds up: a confident error leaves the true class near 0."""
+        return float(logit(np.clip(self.probability, LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)))
 
 
 @dataclass(frozen=True)
