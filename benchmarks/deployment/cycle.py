@@ -85,11 +85,12 @@ def main():
     parser.add_argument("database", choices=DATABASES)
     database = parser.parse_args().database
     mine, peer = ours(database), theirs(database)
-    totals = [each["web"] + each["database"] for each in (mine, peer)]
-    cells = [f"{1000 * each['web']:.1f} + {1000 * each['database']:.1f}" for each in (mine, peer)]
+    parts = ("web", "database", "search")
+    spent = [[1000 * each[part] for part in parts if part in each] for each in (mine, peer)]
+    cells = [" + ".join(f"{part:.1f}" for part in each) for each in spent]
     print_table(
-        ["Database", "Ours, ms: web + database", "Label Studio", "Ratio", "Our search, ms"],
-        [[database, *cells, f"{totals[1] / totals[0]:.1f}×", f"{1000 * mine['search']:.1f}"]],
+        ["Database", "Ours, ms: web + database + search", "Label Studio", "Ratio"],
+        [[database, *cells, f"{sum(spent[1]) / sum(spent[0]):.1f}×"]],
     )
 
 
