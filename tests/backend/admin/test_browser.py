@@ -75,7 +75,8 @@ def test_ten_actions_lead_from_first_sign_in_to_a_running_campaign_and_on_to_its
     assert len(actions) == 9
     assert campaign.dataset.size == 60
 
-    answer(volunteer(campaign), none_of_these, most=5)
+    for _ in range(3):
+        answer(volunteer(campaign), none_of_these, most=5)
     catch_up(campaign)
     expect(page.locator("#figures")).to_contain_text("Errors known5")
     page.get_by_role("button", name="Finish").click()
@@ -111,11 +112,11 @@ def test_a_refused_upload_keeps_its_files_chosen(page, visit, dataset, sample, t
     page.locator("#id_source_folder").set_input_files(folder)
     page.get_by_label("Predictions").set_input_files(tmp_path / "p.csv")
     page.locator("#id_embeddings").set_input_files(tmp_path / "e.csv")
-    page.get_by_label("Name").fill(dataset.name)
+    page.get_by_label("Name (optional)").fill(dataset.name)
     page.get_by_role("button", name="Upload").click()
     expect(page.locator("#sending")).to_contain_text("There is already a dataset named")
 
-    page.get_by_label("Name").fill("other")
+    page.get_by_label("Name (optional)").fill("other")
     page.get_by_role("button", name="Upload").click()
     expect(page.get_by_text("Reading the files")).to_be_visible()
     other = Dataset.objects.get(name="other")

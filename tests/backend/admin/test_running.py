@@ -45,8 +45,9 @@ def test_the_page_follows_the_answers(client, campaign):
     answer(volunteer(campaign), none_of_these, most=4)
     catch_up(campaign)
     page = client.get(url(campaign))
-    assert "Items asked 4 of 30 Errors known 4" in words(page)
-    assert "4 questions waiting for a second person" in words(page)
+    assert "Items asked 4 of 30 Errors known 0" in words(page)
+    assert "leave out 4 unconfirmed verdicts" in words(page)
+    assert "4 questions waiting for another person" in words(page)
     assert "<polyline" in page.text
     assert reverse("participant:enter", args=[campaign.crowd.link.token]) in page.text
     assert "4 of 30" in words(client.get(reverse("admin:index")))

@@ -33,7 +33,7 @@ def test_no_page_needs_more_queries_for_more_of_anything(db, sample, tmp_path):
     small = imported(few, owner=new_researcher("ada"))
     plans = small_plan(20, explain_budget=4), small_plan(50, explain_budget=12)
     before = [
-        query_counts(busy(small, 1)),
+        query_counts(busy(small, 5)),
         query_counts(simulated(small, few, plans[0], parallel=10)),
     ]
 
@@ -41,7 +41,7 @@ def test_no_page_needs_more_queries_for_more_of_anything(db, sample, tmp_path):
     imported(few, "another", owner=owner)
     large = imported(sample, owner=owner)
     after = [
-        query_counts(busy(large, 5)),
+        query_counts(busy(large, 10)),
         query_counts(simulated(large, sample, plans[1], parallel=10)),
     ]
     assert after == before

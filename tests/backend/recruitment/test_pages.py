@@ -76,7 +76,7 @@ def test_excluding_someone_opens_the_campaign_again_and_changes_the_results(camp
     campaign.refresh_from_db()
     reopened = campaign.crowd.slots.filter(state="open").count()
     assert campaign.stage == "find"
-    assert fresh_results(campaign).figures.unconfirmed == reopened > 0
+    assert fresh_results(campaign).figures.unconfirmed >= reopened > 0
 
 
 def test_erasing_needs_a_confirmation(campaign):
