@@ -26,6 +26,7 @@ from tests.backend.helpers import (
 pytestmark = pytest.mark.django_db
 
 
+@pytest.mark.django_db(transaction=True)
 def test_rare_errors_are_not_drowned_by_a_careless_crowd(sample, tmp_path):
     random, size = np.random.default_rng(0), 400
     predicted = random.integers(2, size=size)
