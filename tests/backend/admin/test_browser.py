@@ -128,6 +128,8 @@ def test_a_researcher_answers_from_the_campaigns_page(page, visit, campaign):
     visit(url(campaign))
     with page.expect_popup() as opened:
         page.get_by_role("button", name="Answer yourself").click()
+    # An answer is ignored until the picture shows.
+    expect(opened.value.locator(".oracle")).to_have_attribute("data-ready", "true")
     with opened.value.expect_response(lambda reply: "answer" in reply.url and reply.ok):
         opened.value.get_by_role("button", name="kitchen").click()
     assert campaign.crowd.participants.get(source="researcher").answers.count() == 1
