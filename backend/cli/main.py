@@ -45,9 +45,15 @@ def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "backend.settings"
     from django.core.management import execute_from_command_line
 
+    received: list[int] = []
+
+    def stop(number: int, _: object) -> None:
+        received.append(number)
+        sys.exit(128 + number)
+
     for number in _stop_signals():
         # So that a command tidies up, as it does after Ctrl-C.
-        signal.signal(number, lambda received, _: sys.exit(128 + received))
+        signal.signal(number, stop)
     try:
         execute_from_command_line(["blindspotter", *arguments])
     except InputError as error:
@@ -58,6 +64,11 @@ def main() -> None:
         # The reader has gone, as `head` does. Python would flush to it again as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+    except Exception:
+        # Code that a signal cut short may fail as it unwinds. The next command tidies up after it.
+        if received:
+            sys.exit(128 + received[0])
+        raise
 
 
 def _stop_signals() -> list[signal.Signals]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 
@@ -31,13 +31,17 @@ def all_or_nothing(create: Callable[[], Work], *, temporary: bool = False) -> It
     """
     watch = Watch(uuid.uuid4().hex)
     with watch.held():
-        with transaction.atomic():
-            work = create()
-            watch.cover(work.topic, temporary=temporary)
         try:
+            with transaction.atomic():
+                work = create()
+                watch.cover(work.topic, temporary=temporary)
             yield work
         except BaseException:
-            remove(work.topic)
+            # A signal can cut in between BEGIN and Django's note of it. Closing rolls that back.
+            if not connection.in_atomic_block:
+                connection.close()
+            for topic in watch.topics():
+                remove(topic)
             raise
 
 

@@ -53,6 +53,10 @@ class Watch:
             if not ours.exists():
                 self.forget()
 
+    def topics(self) -> list[str]:
+        """What it covers. Work whose transaction never committed is not among them."""
+        return list(_watched().filter(arguments__token=self.token).values_list("topic", flat=True))
+
     def forget(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
