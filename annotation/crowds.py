@@ -9,8 +9,9 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotation import settling, verdicts
-from annotation.models import Crowd, Link, Participant, Question, Step, Task
+from annotation.models import Crowd, Link, Participant, Step, Task
 from annotation.models.participant import TRUSTED_SOURCES
+from annotation.questions import posed_in
 
 # Someone who has done nothing for this long has probably left.
 ACTIVE_FOR = timedelta(minutes=5)
@@ -49,8 +50,7 @@ def settle_on_one_answer(crowd: Crowd) -> None:
 
     What several people have said is still weighed, or their slips would turn into labels.
     """
-    answered = crowd.questions.filter(purpose=Question.Purpose.VERDICT, answer_count__gt=0)
-    labelled = answered.filter(task=Task.ORACLE)
+    labelled = posed_in(crowd, Task.ORACLE).filter(answer_count__gt=0)
     if crowd.oracle_answers != 1 and verdicts.judge_count(crowd) > 1:
         strangers = settling.counted_answers().exclude(participant__source__in=TRUSTED_SOURCES)
         shared = Q(answer_count__gt=1) | Q(pk__in=strangers.values("question"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -48,11 +49,11 @@ class Knowledge:
         """The same, with each provisional label taken as true."""
         return self.with_provisional or self
 
-    @property
+    @cached_property
     def settled(self) -> Bools:
         return self.labels >= NONE_OF_THESE
 
-    @property
+    @cached_property
     def answered(self) -> Bools:
         """Items with a verdict of any kind, even an unconfirmed one or "can't tell"."""
         return np.asarray((self.labels >= CANT_TELL) | ~np.isnan(self.log_ratios))
