@@ -1,6 +1,7 @@
 """A campaign as the science sees it: its pool, its search, and the evidence so far."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -70,12 +71,8 @@ class State:
 
     @cached_property
     def said(self) -> dict[int, int]:
-        """Each verdict as a class or a code of the search's, by position, confirmed or not."""
-        indices: dict[str | None, int] = {name: at for at, name in enumerate(self.classes)}
-        return {
-            position: CANT_TELL if verdict.cant_tell else indices.get(verdict.label, NONE_OF_THESE)
-            for position, verdict in self.verdicts.items()
-        }
+        """Each verdict's label by position, confirmed or not."""
+        return label_codes(self.verdicts.values(), self.classes)
 
     @cached_property
     def cross_checked(self) -> bool:
@@ -141,6 +138,17 @@ class State:
         opinions = np.full((len(self.pool), len(self.classes)), np.nan, np.float32)
         opinions[stored["rows"]] = scores
         return opinions
+
+
+def label_codes(found: Iterable[Verdict], classes: list[str]) -> dict[int, int]:
+    """Each verdict as a class's index or a code of the search's, by position."""
+    indices: dict[str | None, int] = {name: at for at, name in enumerate(classes)}
+    return {
+        verdict.subject: CANT_TELL
+        if verdict.cant_tell
+        else indices.get(verdict.label, NONE_OF_THESE)
+        for verdict in found
+    }
 
 
 def is_prepared(campaign: Campaign) -> bool:

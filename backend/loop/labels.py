@@ -7,11 +7,12 @@ import numpy as np
 from annotation import verdicts
 from backend.campaigns.models import Campaign
 from backend.campaigns.preparing import known_labels
+from backend.campaigns.state import label_codes
 from backend.datasets import storage
 from backend.loop.models import Tiebreak
 from discovery.arrays import Floats, Ints
 from discovery.loop.versions import odds_against
-from discovery.search.evidence import CANT_TELL, NONE_OF_THESE, UNASKED
+from discovery.search.evidence import UNASKED
 
 
 def tiebreak_of(audit: Campaign) -> Campaign | None:
@@ -39,13 +40,12 @@ def labels_of(campaign: Campaign) -> Labels:
     groups, known = storage.load_array(dataset.groups), known_labels(campaign)
     settled, confirmed = np.full((2, dataset.size), UNASKED)
     doubt, predicted = np.zeros(dataset.size), storage.load_array(campaign.classifier.predicted)
-    classes: dict[str | None, int] = {name: at for at, name in enumerate(dataset.classes)}
     for source in filter(None, (campaign, tiebreak_of(campaign))):
-        for verdict in verdicts.labels(source.crowd):
+        found = verdicts.labels(source.crowd)
+        said = label_codes(found, dataset.classes)
+        for verdict in found:
             at = groups[verdict.subject]
-            settled[at] = (
-                CANT_TELL if verdict.cant_tell else classes.get(verdict.label, NONE_OF_THESE)
-            )
+            settled[at] = said[verdict.subject]
             confirmed[at] = settled[at] if verdict.confirmed else UNASKED
             as_predicted = settled[at] == predicted[verdict.subject]
             odds = odds_against(verdict.confidence, verdict.log_ratio, as_predicted)
